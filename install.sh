@@ -1,0 +1,142 @@
+#!/bin/sh
+# Installs memo for this user. All work starts on the last line, so a cut-off download does nothing.
+set -eu
+
+usage() {
+    cat <<'END'
+From a checkout:  sh install.sh
+From a server:    curl -fsSL URL/install.sh | sh -s -- URL
+To remove it:     sh install.sh --uninstall    (the memories stay)
+
+URL is the folder that serves install.sh and memo; one that names a tag pins the version.
+PYTHON chooses the interpreter, and MEMO_BIN the folder for the link (~/.local/bin).
+END
+}
+
+fail() {
+    printf 'install.sh: %s\n' "$1" >&2
+    exit 1
+}
+
+quoted() {
+    printf "'%s'" "$(printf '%s' "$1" | sed "s/'/'\"'\"'/g")"
+}
+
+# The real interpreter: a pyenv shim adds 100 ms to every call, and a virtual environment may be deleted.
+find_python() {
+    python=$("${PYTHON:-python3}" -c 'import sys
+if sys.version_info >= (3, 9): print(getattr(sys, "_base_executable", sys.executable))' </dev/null) || python=
+    [ -n "$python" ] || fail "memo needs Python 3.9 or later. Install it, or set PYTHON to its path."
+}
+
+check_source() {
+    case $source in
+    "")
+        source_file=$(dirname -- "$0")/memo
+        if [ ! -f "$0" ] || [ ! -f "$source_file" ]; then
+            fail "no memo beside this script. From a pipe, give the address: sh -s -- URL"
+        fi
+        return
+        ;;
+    https://*) protocols="=https" ;;
+    http://*)
+        printf '%s\n' "$source" | grep -Eq '^http://(localhost|127\.0\.0\.1|\[::1\])(:[0-9]+)?(/|$)' ||
+            fail "plain HTTP is taken from this machine only. Use an https:// address."
+        protocols="=http,https"
+        ;;
+    *) fail "$source is not an https:// address. See: sh install.sh --help" ;;
+    esac
+    command -v curl >/dev/null || fail "curl is needed to download memo."
+}
+
+fetch() {
+    if [ -z "$source" ]; then
+        cp -- "$source_file" "$1"
+    else
+        curl -fsSL --proto "$protocols" --proto-redir =https --max-time 120 -o "$1" "${source%/}/memo" </dev/null ||
+            fail "could not download ${source%/}/memo. Nothing was changed."
+    fi
+    [ "$(tail -n 1 "$1" | tr -d '\r')" = "    sys.exit(main())" ] ||
+        fail "what came is not the whole of memo. Nothing was changed."
+}
+
+# Both sh and Python can run this: sh reads as far as the exec, which Python takes for a string.
+write_launcher() {
+    cat >"$1" <<END
+#!/bin/sh
+''':'
+python=$(quoted "$python")
+[ -x "\$python" ] || python=python3
+exec "\$python" -IS "\$0" "\$@"
+'''
+import os, sys
+sys.path.insert(0, os.path.join(os.path.dirname(os.path.realpath(__file__)), "lib"))
+from memo import main
+sys.exit(main())
+END
+    chmod 755 "$1"
+}
+
+install_tool() {
+    (umask 077 && mkdir -p "$root/lib")
+    stage=$(mktemp -d "$root/.install.XXXXXX")
+    trap 'rm -rf "$stage"' EXIT
+    trap 'exit 1' INT TERM HUP
+    mkdir "$stage/lib"
+    fetch "$stage/lib/memo.py"
+    write_launcher "$stage/memo"
+    version=$("$stage/memo" --version </dev/null) || fail "the new memo does not run. Nothing was changed."
+    rm -rf "$root/lib/__pycache__"
+    mv -f "$stage/lib/memo.py" "$root/lib/memo.py"
+    mv -f "$stage/memo" "$tool"
+    # This first run also leaves the bytecode, which a sandboxed agent could not write.
+    "$tool" --global init </dev/null || fail "$version is installed at $tool, but init failed."
+    printf '\nInstalled %s at %s\n' "$version" "$tool"
+}
+
+is_our_link() {
+    [ -L "$link" ] && [ "$(readlink "$link")" = "$tool" ]
+}
+
+link_tool() {
+    if ! is_our_link && { [ -e "$link" ] || [ -L "$link" ]; }; then
+        printf '%s is taken, and was left alone. Call memo by its full path.\n' "$link"
+    elif is_our_link || { mkdir -p "$bin" && ln -s "$tool" "$link"; }; then
+        case :$PATH: in
+        *:"$bin":* | *:"$bin"/:*) printf 'Linked it as %s\n' "$link" ;;
+        *) printf 'Linked it as %s, but that folder is not on your PATH.\n' "$link" ;;
+        esac
+    fi
+}
+
+uninstall() {
+    if is_our_link; then rm -f "$link"; fi
+    rm -rf "$root/lib/__pycache__"
+    rm -f "$tool" "$root/lib/memo.py"
+    rmdir "$root/lib" 2>/dev/null || true
+    printf 'Removed memo. Your memories are still in %s\n' "$root"
+    echo "What 'memo setup' added to agents stays, unless you first ran: memo setup AGENT --remove"
+}
+
+main() {
+    root=${HOME:?}/.optmem
+    tool=$root/memo
+    bin=${MEMO_BIN:-$HOME/.local/bin}
+    link=$bin/memo
+    source=${1:-}
+    [ $# -le 1 ] || fail "too many arguments. See: sh install.sh --help"
+    case $source in
+    -h | --help) usage ;;
+    --uninstall) uninstall ;;
+    *)
+        find_python
+        check_source
+        install_tool
+        link_tool
+        echo "To remove it and keep the memories: sh install.sh --uninstall"
+        printf 'Next, plug it into your agent: %s setup\n' "$(quoted "$tool")"
+        ;;
+    esac
+}
+
+main "$@"
