@@ -1,0 +1,175 @@
+"""Loads memo, and plays its two users: the agent and the owner."""
+
+import hashlib
+import importlib.machinery
+import importlib.util
+import os
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+FIXTURES = ROOT / "tests" / "fixtures"
+SYSTEM_PATH = os.environ["PATH"]
+TODAY = "2026-03-01"
+
+loader = importlib.machinery.SourceFileLoader("memo", str(ROOT / "memo"))
+memo = importlib.util.module_from_spec(importlib.util.spec_from_loader("memo", loader))
+loader.exec_module(memo)
+
+
+def record(id, text, date=TODAY):
+    return f"#{id} {date} {text}".encode().ljust(319) + b"\n"
+
+
+def fact(id):
+    return f"fact number {id} of the log"
+
+
+def asked(output):
+    """The blocks that a reply asks for."""
+    return re.findall(r"(\d+-\d+) '<your line>'", output)
+
+
+def tiles(output):
+    """The ranges of ids that a reply's lines stand for."""
+    found = re.findall(r"(?m)^#(\d+)(?:-(\d+))? \d{4}-\d\d-\d\d ", output)
+    return [range(int(low), int(high or low) + 1) for low, high in found]
+
+
+def covered(output):
+    return [id for tile in tiles(output) for id in tile]
+
+
+def snapshot(folder):
+    """Every file's bytes, but for the lock and the caches."""
+    files = {str(path.relative_to(folder)): path for path in folder.rglob("*") if path.is_file()}
+    return {name: path.read_bytes() for name, path in files.items() if not name.startswith((".lock", ".cache"))}
+
+
+class Result:
+    def __init__(self, status, out, err):
+        self.status, self.out, self.err = status, out, err
+
+
+class Home:
+    """A scratch home. Calling it runs a command in this process; `spawn` and `shell` start real ones."""
+
+    def __init__(self, path, store=None):
+        self.path = self.cwd = path
+        path.mkdir(parents=True, exist_ok=True)
+        self.env = {"HOME": str(path), "PATH": SYSTEM_PATH, "PYTHON": sys.executable}
+        self.env.update({"MEMORY_DIR": str(store)} if store else {})
+        self.store = store or path / ".optmem" / "memory"
+        self.log = self.store / "LOG.txt"
+        self.tool = [sys.executable, str(ROOT / "memo")]
+        self.today = TODAY
+
+    def other(self, name):
+        """Another machine."""
+        other = Home(self.path.parent / name, self.path.parent / name / "memory")
+        other.today = self.today
+        return other
+
+    def __call__(self, *words):
+        command, raw = memo.parse([str(word) for word in words])
+        world = memo.World(self.tool, self.env, str(self.cwd), memo.shell_phrase)
+        world.today, world.use_global = self.today, raw["global"]
+        reply = memo.dispatch(world, command, raw)
+        return Result(reply.status, *("".join(line + "\n" for line in lines) for lines in (reply.lines, reply.errors)))
+
+    def ok(self, *words):
+        result = self(*words)
+        assert result.status == 0, result.err + result.out
+        return result.out
+
+    def refused(self, *words):
+        """The message of a command that must fail and change nothing."""
+        before = snapshot(self.store)
+        result = self(*words)
+        assert result.status == 1, result.out
+        assert snapshot(self.store) == before
+        return result.err
+
+    def run(self, *command, stdin=b"", **env):
+        streams = {"input": stdin} if isinstance(stdin, bytes) else {"stdin": stdin}
+        done = subprocess.run(
+            command, env={**self.env, **env}, cwd=self.cwd, capture_output=True, timeout=120, **streams
+        )
+        assert b"Traceback" not in done.stderr, done.stderr.decode()
+        return Result(done.returncode, done.stdout.decode(), done.stderr.decode(errors="replace"))
+
+    def spawn(self, *words, **options):
+        return self.run(*self.tool, *words, **options)
+
+    def shell(self, line, **options):
+        return self.run("/bin/sh", "-c", line, **options)
+
+    def follow(self, output, text="a summary"):
+        """Paste a reply's last `Run:` line into a shell with nothing on PATH."""
+        return self.shell(output.rpartition("Run: ")[2].replace("<your line>", text), PATH="/nonexistent")
+
+    def git(self, *words):
+        identity = ["-c", "user.name=test", "-c", "user.email=test@localhost", "-c", "init.defaultBranch=main"]
+        return self.run("git", *identity, *map(str, words), GIT_CONFIG_NOSYSTEM="1")
+
+    def install(self):
+        result = self.run("sh", str(ROOT / "install.sh"))
+        assert result.status == 0, result.err
+        self.tool = [str(self.path / ".optmem" / "memo")]
+        return result
+
+    def fill(self, texts):
+        """Append records as another program would. A number means that many plain facts."""
+        self.store.mkdir(parents=True, exist_ok=True)
+        first = self.log.stat().st_size // 320 if self.log.exists() else 0
+        texts = map(fact, range(first, first + texts)) if isinstance(texts, int) else texts
+        with open(self.log, "ab") as log:
+            log.writelines(record(id, text) for id, text in enumerate(texts, first))
+        return self
+
+    def texts(self):
+        return [line.split(" ", 2)[2] for line in self.ok("show", "--all").splitlines()]
+
+    def answer(self, output, summarise="summary of {}".format):
+        """Answer the request in a reply, and every one that follows. Returns the blocks written."""
+        written = []
+        while blocks := asked(output):
+            output = self.ok("nap", *(word for block in blocks for word in (block, summarise(block))))
+            written += blocks
+        return written
+
+    def settle(self, summarise="summary of {}".format):
+        return self.answer(self.ok("nap"), summarise)
+
+    def wake_parts(self, between=lambda: None):
+        parts = [self.ok("wake")]
+        while "Not awake yet." in parts[-1]:
+            between()
+            parts.append(self.ok(*shlex.split(parts[-1].splitlines()[-1])[-3:]))
+        return parts
+
+    def wake(self):
+        return "".join(self.wake_parts())
+
+    def summaries(self):
+        """Every summary on disk, by block."""
+        found = {}
+        for level in (self.store / "TREE").glob("*"):
+            size, content = int(level.name), level.read_bytes()
+            for row in range(len(content) // 288):
+                if text := content[row * 288 : (row + 1) * 288].decode().strip():
+                    found[f"{row * size}-{(row + 1) * size - 1}"] = text
+        return found
+
+    def digest(self, block):
+        """A summary that is true of exactly the memories now in its block."""
+        low, high = map(int, block.split("-"))
+        return hashlib.md5(self.log.read_bytes()[low * 320 : (high + 1) * 320]).hexdigest()
+
+    def assert_clean(self):
+        assert "No faults." in self.ok("doctor")
+        for id, line in enumerate(self.log.read_bytes().splitlines(keepends=True)):
+            assert len(line) == 320 and line.startswith(b"#%d " % id)

@@ -1,0 +1,137 @@
+"""Every write, fsync and rename of every writing command is made to fail, and to kill, in turn."""
+
+import errno
+import io
+import itertools
+import os
+import shutil
+
+import pytest
+from support import memo, record, snapshot
+
+COMMANDS = {
+    "note": ["note", "new"],
+    "replace": ["note", "--replaces", "3", "new"],
+    "pin": ["pin", "3"],
+    "nap": ["nap", "40-47", "a", "32-47", "b", "2-3", "c"],
+    "forget": ["forget", "0-7"],
+    "redact": ["redact", "3", "35", "--yes"],
+    "config": ["config", "WAKE_LINES=50"],
+    "import": ["import", "lines.txt"],
+    "merge": ["merge", "theirs.txt"],
+    "doctor": ["doctor", "--fix"],
+}
+
+
+def sabotage(patch, step, strike):
+    """Call `strike` in place of the file operation numbered `step`. A write gets half way first."""
+    counter = itertools.count()
+
+    def guarded(real):
+        return lambda *args: strike() if next(counter) == step else real(*args)
+
+    class File(io.FileIO):
+        def write(self, data):
+            if next(counter) == step:
+                super().write(data[: len(data) // 20])
+                strike()
+            return super().write(data)
+
+    def opened(path, mode="r", **options):
+        return File(path, mode, **options) if mode in ("wb", "r+b") else open(path, mode, **options)
+
+    patch.setattr(memo, "open", opened, raising=False)
+    patch.setattr(os, "fsync", guarded(lambda descriptor: None))
+    patch.setattr(os, "replace", guarded(os.replace))
+    patch.setattr(shutil, "copy", guarded(shutil.copy))
+    return counter
+
+
+@pytest.fixture(params=COMMANDS)
+def scene(request, home, monkeypatch):
+    """A store, a command, and a way to start again."""
+    monkeypatch.chdir(home.path)
+    home.fill(32).settle()
+    home.fill(16)
+    (home.path / "lines.txt").write_text("".join(f"2026-01-01 line {number}\n" for number in range(3)))
+    (home.path / "theirs.txt").write_bytes(home.log.read_bytes()[:1600] + record(5, "[replaces #3] theirs"))
+    if request.param == "doctor":
+        shutil.copy(home.path / "theirs.txt", home.store / "LOG 2.txt")
+        home.log.write_bytes(home.log.read_bytes().replace(b"\n", b"\r\n") + b"by hand\n")
+    shutil.copytree(home.store, home.path / "start")
+
+    def reset():
+        shutil.rmtree(home.store)
+        shutil.copytree(home.path / "start", home.store)
+
+    return home, COMMANDS[request.param], reset
+
+
+def state(home):
+    return home.texts(), home.summaries(), home.ok("config")
+
+
+def test_a_failure_changes_nothing_and_a_retry_works(scene):
+    home, words, reset = scene
+
+    def disk_full():
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    home.ok(*words)
+    done, failures = state(home), 0
+    for step in itertools.count():
+        reset()
+        before = snapshot(home.store)
+        with pytest.MonkeyPatch.context() as patch:
+            counter = sabotage(patch, step, disk_full)
+            result = home(*words)
+        if result.status:  # otherwise only a cache was hit
+            failures += 1
+            assert snapshot(home.store) == before and "No space" in result.err and result.out == "", step
+            home.ok(*words)
+        assert state(home) == done, step
+        if next(counter) <= step:
+            break
+    assert failures >= 2
+
+
+def test_a_kill_leaves_all_or_nothing_and_a_retry_works(scene):
+    home, words, reset = scene
+    texts, summaries, _ = state(home)
+    home.ok(*words)
+    done = state(home)
+    for step in itertools.count():
+        reset()
+        if not (child := os.fork()):
+            try:
+                sabotage(pytest.MonkeyPatch(), step, lambda: os._exit(9))
+                os._exit(home(*words).status)
+            finally:
+                os._exit(1)
+        status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+        assert status in (0, 9) and home.texts() in (texts, done[0]), step
+        if home.texts() != texts:  # nothing untrue stands above a change
+            assert home.summaries() == done[1], step
+        assert set(home.summaries()) >= set(summaries) & set(done[1])
+        home.ok(*words)
+        assert state(home) == done, step
+        assert "redact" not in words or home.run("grep", "-r", "number 3 ", str(home.store)).status == 1
+        home.ok("doctor", "--fix")
+        home.assert_clean()
+        if status == 0:
+            break
+    assert step >= 2
+
+
+@pytest.mark.parametrize("words", [["init"], ["setup", "codex"]])
+def test_init_and_setup_undo_a_failure(bare_home, words):
+    def broken():
+        raise OSError(errno.EIO, "Input/output error")
+
+    for step in itertools.count():
+        with pytest.MonkeyPatch.context() as patch:
+            sabotage(patch, step, broken)
+            if bare_home(*words).status == 0:
+                break
+        assert list(bare_home.path.iterdir()) == [], step
+    assert step >= 8

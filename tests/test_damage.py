@@ -1,0 +1,205 @@
+"""The log and the tree after editors, git and power cuts."""
+
+import itertools
+import re
+import shutil
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import covered, fact, memo, record, snapshot
+
+FACTS = [fact(id) for id in range(40)]
+
+
+def swap(id, new):
+    return lambda log: re.sub(rb"(?m)^#%d .*\n" % id, lambda line: new(line[0]), log)
+
+
+def with_fact(id, text):
+    return [*FACTS[:id], text, *FACTS[id + 1 :]]
+
+
+# These change no memory.
+HARMLESS = {
+    "stripped": lambda log: re.sub(rb" +(\r?\n)", rb"\1", log),
+    "no last newline": lambda log: log.removesuffix(b"\n"),
+    "CRLF": lambda log: log.replace(b"\n", b"\r\n"),
+    "CR": lambda log: log.replace(b"\n", b"\r"),
+    "BOM": lambda log: b"\xef\xbb\xbf" + log,
+    "blank lines": lambda log: log.replace(b"\n#7 ", b"\n\n  \n#7 "),
+    "line doubled": swap(9, lambda line: line * 2),
+    "lines joined": swap(11, lambda line: line.rstrip(b"\n")),
+    "sorted": lambda log: b"".join(sorted(log.splitlines(keepends=True))),
+    "pasted twice": lambda log: log * 2,
+    "torn record": lambda log: log + b"#40 2026-03-01 half a rec",
+    "torn id": lambda log: log + b"#4",
+    "NUL tail": lambda log: log + bytes(640),
+    "torn, then NULs": lambda log: log + b"#40 2026-03-01 half".ljust(320, b"\0"),
+}
+LONG = fact(5) + " and more" * 40
+CHANGING = {
+    "shorter": (swap(5, lambda line: line.replace(b"number ", b"")), with_fact(5, "fact 5 of the log")),
+    "longer": (swap(5, lambda line: line.replace(b"log", b"long log")), with_fact(5, "fact number 5 of the long log")),
+    "retyped": (swap(5, lambda line: b"#5 2026-03-01 new\n"), with_fact(5, "new")),
+    "overflow": (
+        swap(5, lambda line: b"#5 2026-03-01 %s\n" % LONG.encode()),
+        [*with_fact(5, LONG[:303]), LONG[304:]],
+    ),
+    "appended": (lambda log: log + b"by hand\n2026-01-01 dated", [*FACTS, "by hand", "dated"]),
+    "inserted": (swap(5, lambda line: line + b"#1 priority\n"), [*FACTS, "#1 priority"]),
+    "id lost": (swap(5, lambda line: line[3:]), FACTS),
+    "wild id": (lambda log: log + b"#999999 2026-03-01 typed\n", [*FACTS, "typed"]),
+    "copied and edited": (swap(5, lambda line: line + record(5, "variant")), [*with_fact(5, "variant"), fact(5)]),
+    "deleted": (swap(5, lambda line: b""), with_fact(5, "[deleted]")),
+    "first deleted": (swap(0, lambda line: b""), with_fact(0, "[deleted]")),
+    "zeroed": (swap(5, lambda line: bytes(320)), with_fact(5, "[deleted]")),
+    "same size": (
+        lambda log: log.replace(b"fact number 5 ", b"5 ").replace(b"fact number 7 ", b"fact number fact number 7 "),
+        [*with_fact(5, "5 of the log")[:7], "fact number " + fact(7), *FACTS[8:]],
+    ),
+    "Latin-1": (swap(5, lambda line: line.replace(b"fact", b"f\xe4ct")), with_fact(5, "f\ufffdct number 5 of the log")),
+}
+
+
+@pytest.fixture
+def store(home):
+    home.fill(40).settle(home.digest)
+    home.ok("nap", "0-7", home.digest("0-7"))
+    return home
+
+
+def injure(path, *injuries):
+    for injury in injuries:
+        path.write_bytes(injury(path.read_bytes()))
+    return path.read_bytes()
+
+
+def assert_survives(home, texts, damaged):
+    """wake shows every memory, the next note loses none, and doctor --fix leaves a clean store."""
+    before = snapshot(home.store)
+    woken = home("wake")
+    assert woken.status == 0 and len(woken.err.splitlines()) <= 1
+    assert [line.split(" ", 2)[2] for line in woken.out.splitlines()[:-1]] == texts
+    assert home("doctor").status == 1
+    assert snapshot(home.store) == before
+    assert home.ok("note", "next") == f"Saved as #{len(texts)}.\n"
+    home.ok("doctor", "--fix")
+    assert home.texts() == [*texts, "next"]
+    assert any(content.startswith(damaged) for content in snapshot(home.store / "backups").values())
+    assert all(text == home.digest(block) for block, text in home.summaries().items() if "\ufffd" not in texts[5])
+    home.assert_clean()
+
+
+@pytest.mark.parametrize("name", HARMLESS)
+def test_harmless_injuries_are_undone_byte_for_byte(store, name):
+    log, summaries = store.log.read_bytes(), store.summaries()
+    assert_survives(store, FACTS, injure(store.log, HARMLESS[name]))
+    assert store.log.read_bytes() == log + record(40, "next")
+    assert store.summaries() == summaries or name == "lines joined"
+
+
+@pytest.mark.parametrize("name", CHANGING)
+def test_edits_are_kept_and_no_summary_outlives_them(store, name):
+    injury, texts = CHANGING[name]
+    assert_survives(store, texts, injure(store.log, injury))
+
+
+@pytest.mark.parametrize("name", sorted(set(CHANGING) - {"zeroed"}))
+def test_edits_combined_with_what_editors_do(home, name):
+    injury, texts = CHANGING[name]
+    home.fill(40)
+    for length in (1, 2, 4):
+        for extras in itertools.combinations(["stripped", "no last newline", "CRLF", "BOM"], length):
+            home.log.write_bytes(b"".join(record(id, text) for id, text in enumerate(FACTS)))
+            injure(home.log, injury, *map(HARMLESS.get, extras))
+            assert home.texts() == texts, extras
+
+
+def test_a_log_cut_at_any_byte_keeps_every_whole_memory_and_no_half_one(home):
+    log = home.fill(["one", "twö words", "thrée more words"]).log.read_bytes()
+    for length in range(320, len(log)):
+        home.log.write_bytes(log[:length])
+        texts = home.texts()
+        assert texts == ["one", "twö words", "thrée more words"][: len(texts)] and len(texts) >= (length + 1) // 320
+
+
+@settings(max_examples=300)
+@given(st.lists(st.tuples(st.integers(0, 1600), st.integers(0, 400), st.binary(max_size=8)), min_size=1, max_size=4))
+def test_salvage_of_arbitrary_damage_is_sound_and_keeps_untouched_lines(splices):
+    log = b"".join(record(id, fact(id)) for id in range(5))
+    for start, length, new in splices:
+        log = log[:start] + new + log[start + length :]
+    lines = re.findall(r"[^\n]*\n|[^\n]+", log.decode(errors="replace").replace("\r", "\n"))
+    memories = memo.Salvage("2026-03-01").read(lines, ()).memories
+    for id, memory in enumerate(memories):
+        assert str(memo.decode_memory(memo.pad(str(memory), 320), id)) == str(memory)
+    assert all(any(fact(id) in memory.text for memory in memories) for id in range(5) if record(id, fact(id)) in log)
+
+
+def test_a_clone_with_crlf_keeps_its_summaries(store):
+    store.ok("config", "WAKE_LINES=12")
+    store.settle(store.digest)
+    before, woken = snapshot(store.store), store.wake()
+    for path in [store.log, *(store.store / "TREE").iterdir()]:
+        injure(path, HARMLESS["CRLF"], HARMLESS["BOM"])
+    assert store.wake() == woken
+    store.ok("doctor", "--fix")
+    assert before.items() <= snapshot(store.store).items()
+
+
+@pytest.mark.parametrize(
+    "injury",
+    [None, lambda level: level[:400], lambda level: bytes(len(level)), HARMLESS["stripped"], lambda level: b"junk\n"],
+)
+@pytest.mark.parametrize("levels", ["*", "16"])
+def test_damaged_summaries_are_simply_due_again(store, injury, levels):
+    store.ok("config", "WAKE_LINES=12")
+    for path in (store.store / "TREE").glob(levels):
+        injure(path, injury) if injury else path.unlink()
+    assert covered(store.wake()) == list(range(40))
+    store.settle(store.digest)
+    store.ok("doctor", "--fix")
+    store.settle(store.digest)
+    assert "not summarised" not in store.wake() and {"0-15", "16-31", "0-31"} <= set(store.summaries())
+    assert all(text == store.digest(block) for block, text in store.summaries().items())
+    store.assert_clean()
+
+
+def test_an_older_log_beside_a_newer_tree(store):
+    injure(store.log, lambda log: log[: 20 * 320])
+    for number in range(20):
+        store.ok("note", f"another history {number}")
+    assert set(store.summaries()) == {"0-7", "8-15", "0-15"}
+
+
+@pytest.mark.parametrize("lose", [lambda log: log.unlink(), lambda log: log.write_bytes(b"")])
+def test_a_lost_log_is_an_error_and_never_an_empty_past(store, lose):
+    lose(store.log)
+    for words in (["wake"], ["note", "x"], ["init"], ["doctor", "--fix"]):
+        assert "Restore it" in store.refused(*words)
+    shutil.rmtree(store.store / "TREE")
+    store.log.touch()
+    assert store.ok("note", "afresh") == "Saved as #0.\n"
+
+
+def test_a_log_saved_as_utf16_is_left_alone(store):
+    injure(store.log, lambda log: log.decode().encode("utf-16"))
+    assert "UTF-16" in store.refused("note", "x")
+
+
+def test_doctor_reports_and_draws_the_tree(home):
+    home.fill(["[pin] rule"]).fill(63).ok("config", "WAKE_LINES=14")
+    home.ok("nap", "0-15", "a", "16-31", "b", "0-31", "c")
+    assert home.ok("doctor").splitlines()[1:] == [
+        "Size: 64 memories, 2026-03-01 to 2026-03-01, 0.0 MB, 0 replaced",
+        "Pins: 1, 4 of 3000 bytes",
+        "Summaries due: 8",
+        "       64 |................................................................|",
+        "       32 |================================................................|",
+        "       16 |WWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWW................................|",
+        "        8 |                                ????????????????????????........|",
+        "        1 |========================================================WWWWWWWW|",
+        "   oldest to newest: = written, . due, W shown by wake, ? shown but due",
+        "No faults.",
+    ]

@@ -1,0 +1,109 @@
+"""install.sh from a checkout and through real curl on loopback, and the wheel."""
+
+import functools
+import http.server
+import shutil
+import sys
+import threading
+import zipfile
+
+import pytest
+from support import ROOT, snapshot
+
+SCRIPT = str(ROOT / "install.sh")
+
+
+@pytest.fixture
+def site(tmp_path):
+    """A folder with the project's files, and the address that serves it."""
+    folder = tmp_path / "site"
+    folder.mkdir()
+    for name in ("memo", "install.sh"):
+        shutil.copy(ROOT / name, folder)
+    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=str(folder))
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        yield folder, f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+def pipe(home, url):
+    return home.shell(f"curl -fsSL {url}/install.sh | sh -s -- {url}")
+
+
+def test_from_a_checkout(bare_home):
+    home, output = bare_home, bare_home.install().out
+    assert "## Memory" in output and "not on your PATH" in output and output.endswith(" setup\n")
+    assert {path.name for path in home.path.iterdir()} == {".optmem", ".local"}
+    assert (home.path / ".optmem/lib/memo.py").read_bytes() == (ROOT / "memo").read_bytes()
+    assert list((home.path / ".optmem/lib/__pycache__").iterdir())
+    assert home.run(str(home.path / ".local/bin/memo"), "note", "one").out == "Saved as #0.\n"
+    assert home.run(sys.executable, *home.tool, "note", "two").out == "Saved as #1.\n"
+    assert home.shell(output.rpartition("agent: ")[2]).out.startswith("claude")
+
+
+def test_through_a_pipe_over_an_older_tool_touching_no_memory(home, site):
+    (home.path / ".optmem/memo").write_text("#!/usr/bin/env python3\nprint('an older tool')\n")
+    before = snapshot(home.fill(5).store)
+    assert pipe(home, site[1]).status == 0 and snapshot(home.store) == before
+    assert "You are awake." in home.run(str(home.path / ".optmem/memo"), "wake").out
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda folder: (folder / "memo").unlink(),
+        lambda folder: (folder / "memo").write_bytes((ROOT / "memo").read_bytes().partition(b"if __name__")[0]),
+        lambda folder: (folder / "memo").write_text("<html>Sign in</html>"),
+        lambda folder: (folder / "memo").write_text("broken(\n    sys.exit(main())\n"),
+        lambda folder: (folder / "install.sh").write_bytes((ROOT / "install.sh").read_bytes()[:-900]),
+    ],
+)
+def test_a_failed_or_cut_off_download_leaves_the_old_tool(installed, site, spoil):
+    before = snapshot(installed.path)
+    spoil(site[0])
+    assert pipe(installed, site[1]).status != 0 and snapshot(installed.path) == before
+
+
+def test_refusals_come_before_any_write(bare_home):
+    assert "sh -s -- URL" in bare_home.run("sh", "-s", stdin=(ROOT / "install.sh").read_bytes()).err
+    assert "Python 3.9" in bare_home.run("sh", SCRIPT, PYTHON="false").err
+    for url in ("http://example.invalid", "http://localhost.invalid", "http://127.0.0.1:1@example.invalid"):
+        assert "plain HTTP" in bare_home.run("/bin/sh", SCRIPT, url, PATH=only_grep(bare_home)).err
+    assert not (bare_home.path / ".optmem").exists()
+
+
+def only_grep(home):
+    """A PATH without curl, so that nothing could be fetched even if the check failed."""
+    folder = home.path / "tools"
+    if not folder.exists():
+        folder.mkdir()
+        (folder / "grep").symlink_to(shutil.which("grep"))
+    return str(folder)
+
+
+def test_the_launcher_falls_back_to_python3(installed):
+    launcher = installed.path / ".optmem/memo"
+    launcher.write_text(launcher.read_text().replace("python='/", "python='/gone/"))
+    (installed.path / "python3").symlink_to(sys.executable)
+    assert "You are awake." in installed.spawn("wake", PATH=str(installed.path)).out
+
+
+def test_a_taken_name_is_left_alone_and_uninstall_keeps_the_memories(bare_home):
+    home, taken = bare_home, bare_home.path / ".local/bin/memo"
+    taken.parent.mkdir(parents=True), taken.write_text("another program")
+    assert "is taken" in home.install().out
+    before = snapshot(home.fill(3).store)
+    assert home.run("sh", SCRIPT, "--uninstall").status == 0
+    assert taken.read_text() == "another program" and snapshot(home.store) == before
+    assert [path.name for path in (home.path / ".optmem").iterdir()] == ["memory"]
+
+
+def test_the_wheel_gives_a_command_from_the_same_file(home):
+    home.cwd = ROOT
+    home.run(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", str(home.path))
+    (wheel,) = home.path.glob("*.whl")
+    assert zipfile.ZipFile(wheel).read("memo.py") == (ROOT / "memo").read_bytes()
+    home.cwd, target = home.path, home.path.parent / "site"
+    home.run(sys.executable, "-m", "pip", "install", "--no-index", "--target", str(target), str(wheel))
+    assert home.run(str(target / "bin/memo"), "note", "one", PYTHONPATH=str(target)).out == "Saved as #0.\n"

@@ -1,0 +1,136 @@
+"""wake, note, nap, zoom, show and forget."""
+
+import json
+import re
+
+import pytest
+from support import asked, covered, fact, tiles
+
+
+def test_only_the_sixteenth_note_asks_and_shows_each_memory_once(home):
+    replies = [home.ok("note", fact(id)) for id in range(16)]
+    assert replies[:15] == [f"Saved as #{id}.\n" for id in range(15)]
+    _, request, *sources, step = replies[15].splitlines()
+    assert request.startswith("Compress memories #0-15")
+    assert sources == [f"  #{id} 2026-03-01 {fact(id)}" for id in range(16)]
+    assert step.startswith("Run: ") and step.endswith(" nap 0-7 '<your line>' 8-15 '<your line>' 0-15 '<your line>'")
+    assert home.ok("nap", "0-7", "a", "8-15", "b", "0-15", "c") == (
+        "0-7 saved.\n8-15 saved.\n0-15 saved.\nNothing left to compress.\n"
+    )
+    assert home.ok("nap", "0-7", "again").startswith("0-7 is already settled.")
+    assert home.summaries()["0-7"] == "a"
+
+
+def test_a_larger_block_is_asked_from_its_halves_in_the_same_request(home):
+    home.fill(31).settle()
+    request = home.ok("note", "the last")
+    assert asked(request) == ["16-23", "24-31", "16-31", "0-31"]
+    assert "  #0-15 2026-03-01 summary of 0-15\n" in request and fact(3) not in request
+
+
+@pytest.mark.parametrize(("every", "calls", "summaries"), [(16, 8, 31), (2, 64, 127)])
+def test_an_agent_that_answers_every_request(home, every, calls, summaries):
+    home.ok("config", f"NAP_EVERY={every}")
+    answered = [home.answer(home.ok("note", fact(id))) for id in range(128)]
+    assert sum(map(bool, answered)) == calls
+    assert len(home.summaries()) == summaries
+    assert "not summarised" not in home.wake()
+
+
+def test_only_the_bad_lines_of_a_batch_are_asked_again(home):
+    result = home.fill(32)("nap", "0-7", "ok", "8-15", "x" * 290, "0-15", "ok", "16-31", "x" * 281, "0-31", "ok")
+    assert result.status == 1 and set(home.summaries()) == {"0-7", "0-15"}
+    assert "8-15 was not saved. Too long: 290 bytes, limit 280. Cut 10 bytes." in result.err
+    assert asked(result.out) == ["8-15", "16-31", "0-31"]
+
+
+def test_nap_takes_any_block_whose_sources_exist_in_any_order(home):
+    home.fill(33).ok("nap", "2-3", "pair", "0-31", "c", "16-31", "b", "#0-15", "a")
+    assert set(home.summaries()) == {"2-3", "0-15", "16-31", "0-31"}
+
+
+@pytest.mark.parametrize("words", ["0-31 x", "32-47 x", "3-9 x", "4 x", "0-7", "x y"])
+def test_nap_refuses_what_is_not_ready_or_not_a_block(home, words):
+    assert home.fill(40).refused("nap", *words.split())
+
+
+def test_a_backlog_blocks_nothing_and_comes_newest_first_in_parts(home):
+    home.fill(1000)
+    woken = home.wake()
+    assert covered(woken) == list(range(1000)) and "[not summarised yet]" in woken
+    assert woken.count("Compress memories") == 1 and woken.index("You are awake.") < woken.index("Compress")
+    assert home.ok("note", "no nagging") == "Saved as #1000.\n"
+    request = home.ok("nap")
+    assert "can wait" in request and len(request.encode()) <= 20_000
+    assert int(asked(request)[0].split("-")[0]) > 500
+    assert len(home.settle()) < 170
+    assert "not summarised" not in home.wake()
+
+
+@pytest.mark.parametrize("lines", [1, 3, 8, 20, 96])
+def test_wake_keeps_its_budget_of_lines_and_can_always_be_settled(home, lines):
+    home.fill(333).ok("config", f"WAKE_LINES={lines}")
+    home.settle()
+    woken = home.wake()
+    assert covered(woken) == list(range(333)) and "not summarised" not in woken
+    assert len(tiles(woken)) <= max(lines, bin(333).count("1"))
+
+
+@pytest.mark.parametrize("limit", [600, 2000, 9000])
+def test_wake_keeps_its_budget_of_bytes(home, limit):
+    home.fill(["x" * 280] * 500).settle(lambda block: "s" * 280)
+    home.ok("config", f"WAKE_CHARS={limit}")
+    memories = home.wake().partition("You are awake.")[0]
+    assert covered(memories) == list(range(500))
+    assert limit / 2 < len(memories.encode()) <= limit
+
+
+@pytest.mark.parametrize("settings", ["PART_CHARS=2000", "PART_LINES=9", "PART_CHARS=2000 WAKE_CHARS=9000"])
+def test_parts_keep_their_limits_and_lose_no_line_to_notes_and_naps_between(home, settings):
+    home.fill(700).ok("config", *settings.split())
+
+    def parallel_session():
+        home.ok("note", f"meanwhile {home.log.stat().st_size}", "--pin")
+        if blocks := asked(home.ok("nap")):
+            home.ok("nap", *(word for block in blocks for word in (block, "long " * 50)))
+
+    parts = home.wake_parts(between=parallel_session)
+    assert len(parts) > 2 and covered("".join(parts)) == list(range(700))
+    assert re.search(r"\nNot awake yet\. Run: .* wake 2 700\n$", parts[0])
+    assert all(len(part.encode()) <= 2000 if "CHARS" in settings else part.count("\n") <= 9 for part in parts)
+
+
+@pytest.mark.parametrize("words", ["wake 0", "wake 9", "wake 1 999", "zoom 3-9", "zoom 9-3", "zoom 0-63", "show 99"])
+def test_a_number_out_of_range_gets_a_clear_line(home, words):
+    assert len([line for line in home.fill(20).refused(*words.split()).splitlines() if "Run: " not in line]) == 1
+
+
+def test_zoom_shows_halves_or_the_memories_of_a_small_bare_half(home):
+    home.fill(64).ok("nap", "0-7", "first eight")
+    assert home.ok("zoom", "#0-15").splitlines() == [
+        "#0-7 2026-03-01 first eight",
+        *(f"#{id} 2026-03-01 {fact(id)}" for id in range(8, 16)),
+    ]
+    assert home.ok("zoom", "0-31").count("[not summarised yet]") == 2
+
+
+def test_show(home):
+    home.fill(900)
+    assert covered(home.ok("show")) == list(range(880, 900))
+    assert home.ok("show", "#7") == f"#7 2026-03-01 {fact(7)}\n"
+    assert covered(home.ok("show", "895-2000")) == list(range(895, 900))
+    assert covered(home.ok("show", "--all")) == list(range(900))
+    assert [row["text"] for row in json.loads(home.ok("show", "3-4", "--json"))] == [fact(3), fact(4)]
+    first = home.ok("show", "0-899")
+    assert len(first.encode()) <= 20_000 and first.endswith(f" show {len(covered(first))}-899\n")
+
+
+def test_forget_drops_a_summary_and_its_ancestors_and_no_others(home):
+    home.fill(10_000)
+    for size in (2**power for power in range(1, 14)):
+        (home.store / "TREE" / str(size)).write_bytes((b"summary".ljust(287) + b"\n") * (10_000 // size))
+    log, before = home.log.read_bytes(), set(home.summaries())
+    reply = home.ok("forget", "0-1")
+    assert before - set(home.summaries()) == {f"0-{2**power - 1}" for power in range(1, 14)}
+    assert home.log.read_bytes() == log
+    assert asked(reply) == [f"0-{2**power - 1}" for power in range(3, 14)]

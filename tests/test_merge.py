@@ -1,0 +1,130 @@
+"""Two machines: merge, git and synced folders."""
+
+import shutil
+
+import pytest
+from support import fact, record, snapshot
+
+
+def diverge(home, name, notes, replaces):
+    """Note, correct an old memory and one of the new, and write every summary."""
+    ids = [home.ok("note", f"{name} note {number}").split("#")[1].split(".")[0] for number in range(notes)]
+    home.ok("note", "--replaces", ids[0], f"{name} corrects its own")
+    home.ok("note", "--pin", "--replaces", replaces, f"{name} corrects an old one")
+    home.settle(home.digest)
+
+
+def assert_merged(home, ours, theirs):
+    texts = home.texts()
+    assert len(texts) == 20 + ours + theirs + 4 == len(set(texts))
+    for name, old in (("A", 2), ("B", 17)):
+        own = next(id for id, text in enumerate(texts) if text.startswith(f"{name} note 0"))
+        assert f"[replaces #{own}] {name} corrects its own" in texts
+        assert f"[pin, replaces #{old}] {name} corrects an old one" in texts
+    assert all(text == home.digest(block) for block, text in home.summaries().items())
+    home.assert_clean()
+
+
+@pytest.fixture
+def pair(home):
+    home.fill(20).settle(home.digest)
+    other = home.other("laptop")
+    shutil.copytree(home.store, other.store)
+    return home, other
+
+
+def test_merge_keeps_our_ids_remaps_marks_and_adds_nothing_twice(pair):
+    a, b = pair
+    diverge(a, "A", 15, 2), diverge(b, "B", 5, 17)
+    ours, before = a.log.read_bytes(), snapshot(a.store)
+    assert a.ok("merge", b.store, "--dry-run").endswith("Would merge 7 memories as #37 to #43.\n")
+    assert snapshot(a.store) == before
+    assert a.ok("merge", b.store).startswith("Merged 7 memories")
+    assert a.log.read_bytes().startswith(ours) and "16-31" not in a.summaries() and "0-15" in a.summaries()
+    b.ok("merge", a.log)
+    for here, there in (pair, pair[::-1]):
+        assert here.ok("merge", there.store).startswith("Merged 0 memories.")
+        assert_merged(here, 15, 5)
+
+
+def test_merge_keeps_dates_and_lines_that_really_stand_twice(home):
+    theirs = record(0, "again", "2020-01-01") + record(1, "again", "2020-01-01")
+    (home.path / "copy.txt").write_bytes(theirs)
+    for _ in range(2):
+        home.ok("merge", home.path / "copy.txt")
+        assert home.log.read_bytes() == theirs
+
+
+def test_a_redaction_wins_in_both_directions_even_under_another_id(pair):
+    a, b = pair
+    a.ok("note", "password hunter2"), b.ok("note", "B note")
+    b.ok("merge", a.store)
+    b.fill(10).settle(lambda block: "mentions hunter2")
+    a.ok("redact", "20", "--yes")
+    a.ok("merge", b.store), b.ok("merge", a.store)
+    for home in pair:
+        assert home.run("grep", "-r", "hunter2", str(home.store)).status == 1
+        assert "B note" in home.texts()
+
+
+def test_a_redaction_wins_from_a_bare_copy_of_a_log(pair):
+    a, b = pair
+    b.ok("redact", "3", "--yes")
+    shutil.copy(b.log, b.path / "copy.txt")
+    assert "1 redacted" in a.ok("merge", b.path / "copy.txt")
+    assert a.texts() == b.texts() and "0-15" not in a.summaries()
+
+
+def test_a_redaction_never_hits_another_memory_that_has_the_same_id(pair):
+    a, b = pair
+    a.ok("note", "innocent"), b.ok("note", "secret"), b.ok("redact", "20", "--yes")
+    a.ok("merge", b.store)
+    assert a.texts()[20:] == ["innocent"]
+
+
+def test_merge_refuses_what_is_not_a_log(home):
+    (home.path / "notes.md").write_text("- a note\n")
+    assert "not a memory log" in home.refused("merge", home.path / "notes.md")
+    assert "No such file" in home.refused("merge", home.path / "nothing")
+
+
+@pytest.mark.parametrize("name", ["LOG (Jo's conflicted copy).txt", "LOG 2.txt", "LOG.sync-conflict-2026-ABC.txt"])
+def test_a_conflict_copy_is_announced_and_merged(pair, name):
+    a, b = pair
+    diverge(a, "A", 15, 2), diverge(b, "B", 12, 17)
+    shutil.copy(b.log, a.store / name)
+    shutil.copytree(b.store / "TREE", a.store / "TREE", dirs_exist_ok=True)
+    (warning,) = a("wake").err.splitlines()
+    assert name in warning and a("doctor").status == 1
+    assert a.follow(warning).status == 0
+    assert not (a.store / name).exists()
+    assert_merged(a, 15, 12)
+
+
+@pytest.mark.parametrize("style", ["merge", "diff3", "union", "rebase"])
+@pytest.mark.parametrize(("ours", "theirs"), [(3, 30), (30, 3), (14, 14)])
+def test_two_git_clones_that_both_note_nap_and_correct(home, style, ours, theirs):
+    a, b = home, home.other("laptop")
+    a.fill(20).settle(a.digest)
+    if style == "union":
+        (a.store / ".gitattributes").write_text("* -text\nTREE/* binary\nLOG.txt merge=union\n")
+    a.cwd = a.store
+    a.git("init"), a.git("add", "-A"), a.git("commit", "-m", "start")
+    b.git("-c", "core.autocrlf=true", "clone", a.store, b.store)
+    b.cwd = b.store
+    b.assert_clean()
+    diverge(a, "A", ours, 2), diverge(b, "B", theirs, 17)
+    for clone in (a, b):
+        clone.git("add", "-A"), clone.git("commit", "-m", "notes")
+    conflict_style = "diff3" if style == "diff3" else "merge"
+    a.git("-c", f"merge.conflictstyle={conflict_style}", "pull", f"--rebase={style == 'rebase'}", b.store, "main")
+    assert "A note 1" in a.wake() and "B note 1" in a.wake()
+    a.ok("doctor", "--fix")
+    assert_merged(a, ours, theirs)
+    assert style in ("union", "rebase") or a.texts()[21] == "A note 1"
+    assert fact(2) not in a.wake() and fact(17) not in a.wake()
+    a.git("add", "-A"), a.git("commit", "-m", "merged")
+    assert not {".lock", "backups", ".cache"} & {name.split("/")[0] for name in a.git("ls-files").out.split()}
+    if style != "rebase":
+        assert b.git("pull", "--ff-only").status == 0
+        assert_merged(b, ours, theirs)

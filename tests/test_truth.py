@@ -1,0 +1,188 @@
+"""Corrections, pins, redaction, credentials and retries."""
+
+import os
+import pty
+import shutil
+
+import pytest
+from support import asked, fact, record, snapshot, tiles
+
+CREDENTIALS = [
+    "AKIA" + "Q7" * 8,
+    "ghp_" + "a1B2" * 9,
+    "github_pat_" + "a1B2_" * 9,
+    "glpat-" + "a1B2" * 5,
+    "sk-ant-api03-" + "a1B2-" * 12,
+    "sk-" + "a1B2" * 12,
+    "sk_live_" + "a1B2" * 6,
+    "xoxb-" + "1234567890-" * 2 + "abc",
+    "AIza" + "a1B2-" * 7,
+    "-----BEGIN OPENSSH PRIVATE" + " KEY-----",
+]
+ORDINARY = [
+    "fixed in 3f786850e387550fdab836ed7e6dc881de23001b",
+    "tenant 123e4567-e89b-12d3-a456-426614174000",
+    "use postgres://dev:dev@localhost/app",
+    "branch task-refactor-the-authentication-middleware-for-real",
+    "keys start with sk-ant- or ghp_, see sk-learn-compatible-estimators",
+    "set npm_config_registry and hf_hub_download",
+]
+
+
+@pytest.fixture
+def summarised(home):
+    """#4 says 3000, and so does every summary above it."""
+    home.fill(4).fill(["port is 3000"]).fill(123)
+    home.ok("config", "WAKE_LINES=200")
+    home.settle(lambda block: "the port is 3000" if block.startswith("0-") else "other things")
+    return home
+
+
+def test_no_command_presents_a_replaced_fact_as_current(summarised):
+    home = summarised
+    reply = home.ok("note", "--replaces", "#4", "now on 4000")
+    assert asked(reply) == ["0-7", "0-15", "0-31", "0-63", "0-127"]
+    assert "  #4 2026-03-01 [replaced by #128]\n" in reply
+    assert home.answer(reply) == asked(reply)
+    for output in (reply, home.wake(), home.ok("zoom", "0-7"), home.ok("search", "port"), home.ok("hook")):
+        assert "3000" not in output
+    assert home.ok("search", "port").startswith("#128 2026-03-01 [replaces #4] now on 4000")
+    for words in (["show", "4"], ["recall", "3000"]):
+        assert "port is 3000 [replaced by #128]" in home.ok(*words)
+
+
+def test_chains_lead_to_the_newest(home):
+    home.fill(["port is 3000"]).ok("note", "--replaces", "0", "on 4000")
+    home.ok("note", "--replaces", "1", "on 5000")
+    assert home.ok("search", "port") == "#2 2026-03-01 [replaces #1] on 5000\n1 match.\n"
+    assert "already replaced by #2" in home.refused("note", "--replaces", "0", "on 6000")
+    assert "no memory #9" in home.refused("note", "--replaces", "9", "on 6000")
+
+
+@pytest.mark.parametrize("change", [["note", "--replaces", "4", "now on 4000"], ["redact", "4", "--yes"]])
+def test_an_answer_to_a_request_from_before_a_correction_is_asked_again(home, change):
+    home.fill(4).fill(["port is 3000"]).fill(10)
+    assert asked(home.ok("note", "the sixteenth"))
+    home.ok(*change)
+    result = home("nap", "0-7", "listens on 3000", "8-15", "others", "0-15", "listens on 3000")
+    assert result.status == 1 and set(home.summaries()) == {"8-15"} and "3000" not in result.out
+    assert home.answer(result.out) == ["0-7", "0-15"]
+
+
+def test_a_correction_before_any_request_costs_no_extra_call(home):
+    home.fill(10).ok("note", "--replaces", "4", "new")
+    assert home.fill(4).answer(home.ok("note", "the sixteenth")) == ["0-7", "8-15", "0-15"]
+
+
+def test_a_summary_that_repeats_a_replaced_text_is_refused(summarised):
+    summarised.ok("note", "--replaces", "4", "now on 4000")
+    assert "repeats #4" in summarised.refused("nap", "0-7", "we know that port is 3000")
+
+
+def test_a_pin_never_fades_and_counts_toward_the_budget(home):
+    home.ok("note", "--pin", "never push to main")
+    woken = home.fill(2000).wake()
+    assert woken.startswith("Pinned #0 2026-03-01 never push to main\n") and len(tiles(woken)) == 95
+
+
+def test_pin_unpin_and_replacing_a_pin(summarised):
+    home = summarised
+    assert home.ok("pin", "4") == "Saved as #128.\n"
+    assert home.ok("pin", "4") == "Memory #128 is already pinned.\n"
+    home.ok("note", "--replaces", "128", "now on 4000")
+    assert "3000" not in str(home.summaries()) + home.wake()
+    assert home.wake().startswith("Pinned #129 2026-03-01 now on 4000\n") and home.wake().count("4000") == 1
+    home.ok("unpin", "129")
+    assert "Pinned" not in home.wake() and home.texts()[-1] == "[replaces #129] now on 4000"
+
+
+def test_a_full_set_of_pins_is_listed_in_the_refusal(home):
+    for number in range(10):
+        home.ok("note", "--pin", f"rule {number} ".ljust(280, "x"))
+    message = home.refused("note", "--pin", "y" * 201)
+    assert "1 too many" in message and all(f"  #{number} rule {number}" in message for number in range(10))
+    home.ok("note", "--replaces", "0", "z" * 280)
+
+
+def test_a_mark_counts_toward_the_width_of_the_record(home):
+    home.fill(10_001).fill(["x" * 280])
+    assert "Cut 2 bytes" in home.refused("pin", "10001")
+
+
+def test_the_cache_of_marks_notices_deletion_appends_swaps_and_garbage(home):
+    home.ok("note", "--pin", "rule A")
+    shutil.rmtree(home.store / ".cache")
+    assert "Pinned #0" in home.wake()
+    assert "Pinned #1" in home.fill(["[pin] rule B"]).wake()
+    home.log.write_bytes(record(0, "plain") + record(1, "[replaces #0] newer"))
+    assert "Pinned" not in home.wake() and "[replaced by #1]" in home.wake()
+    for garbage in (b"", b"\xff" * 40, b"N"):
+        (home.store / ".cache/marks").write_bytes(garbage)
+        assert "[replaced by #1]" in home.wake()
+
+
+def test_marks_are_found_where_ids_gain_a_digit(home):
+    home.fill(["[pin] rule" if id in (0, 9, 10, 99, 100, 999, 1000) else "[x] plain" for id in range(1001)])
+    assert home.wake().count("Pinned") == 7
+
+
+def test_a_retry_answers_with_the_same_id(home):
+    for words in (["same"], ["--replaces", "0", "fixed"], ["--pin", "rule"]):
+        assert home.ok("note", *words) == home.ok("note", *words)
+    assert home.ok("note", "same") == "Saved as #3.\n"  # the first was replaced
+    home.today = "2026-03-02"
+    assert home.ok("note", "same") == "Saved as #4.\n"
+
+
+def test_after_redaction_no_file_holds_the_password(home):
+    home.fill(3).ok("note", "the db password is hunter2")
+    home.ok("pin", "3")
+    home.fill(27).settle(lambda block: "mentions hunter2" if block.startswith("0-") else "clean")
+    for path in (home.log, home.store / "TREE/8"):
+        path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+    home.ok("doctor", "--fix")
+    shutil.copy(home.log, home.store / "LOG (conflicted copy).txt")
+    shutil.copy(home.log, home.store / "LOG.txt.1-1.tmp")
+    reply = home.ok("redact", "3", "--yes")
+    assert "Git history" in reply and "hunter2" not in reply
+    assert home.run("grep", "-r", "hunter2", str(home.store)).status == 1
+    assert home.texts()[2:6] == [fact(2), "[redacted]", "[redacted]", fact(5)]
+    assert home.summaries()["16-31"] == "clean" and "Pinned" not in home.wake()
+    home.assert_clean()
+
+
+def test_redacting_the_middle_of_a_chain_revives_nothing(home):
+    home.fill(["old", "[replaces #0] secret", "[replaces #1] new"]).ok("redact", "1", "--yes")
+    assert "old" not in home.wake()
+    assert "Memory #0 stands again" in home.ok("redact", "2", "--yes")
+
+
+def test_redact_without_a_terminal_needs_yes_and_shows_no_text(home):
+    before = snapshot(home.fill(["hunter2"]).store)
+    result = home.spawn("redact", "0")
+    assert result.status == 1 and "--yes" in result.err and "hunter2" not in result.err + result.out
+    assert "no memory #7" in home.refused("redact", "0", "7", "--yes")
+    assert snapshot(home.store) == before
+
+
+@pytest.mark.parametrize(("answer", "left"), [(b"y\n", "[redacted]"), (b"\n", "hunter2")])
+def test_redact_asks_on_a_terminal(home, answer, left):
+    keyboard, terminal = pty.openpty()
+    os.write(keyboard, answer)
+    assert "Erase #0 for good?" in home.fill(["hunter2"]).spawn("redact", "0", stdin=terminal).err
+    os.close(keyboard), os.close(terminal)
+    assert home.texts() == [left]
+
+
+@pytest.mark.parametrize("secret", CREDENTIALS, ids=lambda secret: secret[:8])
+def test_credentials_are_refused_without_an_echo(home, secret):
+    (home.path / "in.md").write_text(f"- fine\n- key={secret}\n")
+    for words in (["note", f"key={secret}"], ["nap", "0-7", f"key {secret}"], ["import", home.path / "in.md"]):
+        message = home.fill(8).refused(*words)
+        assert "credential" in message and secret not in message
+    home.ok("note", "--allow-secret", f"key={secret}")
+
+
+@pytest.mark.parametrize("text", ORDINARY)
+def test_ordinary_text_is_no_credential(home, text):
+    assert home.ok("note", text) == "Saved as #0.\n"
