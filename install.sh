@@ -72,7 +72,7 @@ exec "\$python" -IS "\$0" "\$@"
 import os, sys
 sys.path.insert(0, os.path.join(os.path.dirname(os.path.realpath(__file__)), "lib"))
 from memo import main
-sys.exit(main())
+os._exit(main())  # main has flushed its output, and tearing Python down takes time
 END
     chmod 755 "$1"
 }
@@ -85,7 +85,7 @@ install_tool() {
     mkdir "$stage/lib"
     fetch "$stage/lib/memo.py"
     write_launcher "$stage/memo"
-    version=$("$stage/memo" --version </dev/null) || fail "the new memo does not run. Nothing was changed."
+    version=$("$stage/memo" --version </dev/null 2>&1) || fail "the new memo does not run. Nothing was changed."
     rm -rf "$root/lib/__pycache__"
     mv -f "$stage/lib/memo.py" "$root/lib/memo.py"
     mv -f "$stage/memo" "$tool"

@@ -157,7 +157,7 @@ class Home:
     def summaries(self):
         """Every summary on disk, by block."""
         found = {}
-        for level in (self.store / "TREE").glob("*"):
+        for level in (self.store / "TREE").glob("*[0-9]"):
             size, content = int(level.name), level.read_bytes()
             for row in range(len(content) // 288):
                 if text := content[row * 288 : (row + 1) * 288].decode().strip():

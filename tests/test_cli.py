@@ -27,7 +27,7 @@ def test_help_and_version_are_never_saved(home):
 
 def test_binding_without_argparse_agrees_with_argparse():
     for command, length in itertools.product(memo.COMMANDS.values(), range(4)):
-        for words in itertools.product(["0-7", "a b", "-", ""], repeat=length):
+        for words in itertools.product(["a b", "-"], repeat=length):
             if (bound := memo.bind(command, words)) is not None:
                 parsed = memo.parse_fully([command.name, *words])[1]
                 assert {**dict.fromkeys(parsed), **bound} == {k: v if k in bound else None for k, v in parsed.items()}

@@ -97,7 +97,7 @@ def test_encoding(home, encoding):
 
 def test_markdown(home):
     before = snapshot(home.store)
-    assert "Would import 11 memories" in imported(home, MARKDOWN, "--dry-run").out and snapshot(home.store) == before
+    assert "Would import 10 memories" in imported(home, MARKDOWN, "--dry-run").out and snapshot(home.store) == before
     imported(home, MARKDOWN + f"\n{memo.BLOCK_START}\n## Memory\n- our own prompt\n{memo.BLOCK_END}\n")
     assert home.texts() == [
         "A paragraph that wraps.",

@@ -56,7 +56,7 @@ def test_through_a_pipe_over_an_older_tool_touching_no_memory(home, site):
         lambda folder: (folder / "memo").write_bytes((ROOT / "memo").read_bytes().partition(b"if __name__")[0]),
         lambda folder: (folder / "memo").write_text("<html>Sign in</html>"),
         lambda folder: (folder / "memo").write_text("broken(\n    sys.exit(main())\n"),
-        lambda folder: (folder / "install.sh").write_bytes((ROOT / "install.sh").read_bytes()[:-900]),
+        lambda folder: (folder / "install.sh").write_bytes((ROOT / "install.sh").read_bytes()[:-200]),
     ],
 )
 def test_a_failed_or_cut_off_download_leaves_the_old_tool(installed, site, spoil):

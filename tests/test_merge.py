@@ -8,7 +8,7 @@ from support import fact, record, snapshot
 
 def diverge(home, name, notes, replaces):
     """Note, correct an old memory and one of the new, and write every summary."""
-    ids = [home.ok("note", f"{name} note {number}").split("#")[1].split(".")[0] for number in range(notes)]
+    ids = [home.ok("note", f"{name} note {number + 1000}").split("#")[1].split(".")[0] for number in range(notes)]
     home.ok("note", "--replaces", ids[0], f"{name} corrects its own")
     home.ok("note", "--pin", "--replaces", replaces, f"{name} corrects an old one")
     home.settle(home.digest)
@@ -18,7 +18,7 @@ def assert_merged(home, ours, theirs):
     texts = home.texts()
     assert len(texts) == 20 + ours + theirs + 4 == len(set(texts))
     for name, old in (("A", 2), ("B", 17)):
-        own = next(id for id, text in enumerate(texts) if text.startswith(f"{name} note 0"))
+        own = next(id for id, text in enumerate(texts) if text.startswith(f"{name} note 1000"))
         assert f"[replaces #{own}] {name} corrects its own" in texts
         assert f"[pin, replaces #{old}] {name} corrects an old one" in texts
     assert all(text == home.digest(block) for block, text in home.summaries().items())
@@ -59,7 +59,7 @@ def test_a_redaction_wins_in_both_directions_even_under_another_id(pair):
     a, b = pair
     a.ok("note", "password hunter2"), b.ok("note", "B note")
     b.ok("merge", a.store)
-    b.fill(10).settle(lambda block: "mentions hunter2")
+    b.fill(10).settle(lambda block: "mentions hunter2" if block in ("16-23", "16-31", "0-31") else "clean")
     a.ok("redact", "20", "--yes")
     a.ok("merge", b.store), b.ok("merge", a.store)
     for home in pair:
@@ -80,6 +80,13 @@ def test_a_redaction_never_hits_another_memory_that_has_the_same_id(pair):
     a.ok("note", "innocent"), b.ok("note", "secret"), b.ok("redact", "20", "--yes")
     a.ok("merge", b.store)
     assert a.texts()[20:] == ["innocent"]
+
+
+def test_a_bare_log_that_holds_the_same_memories_in_another_order_redacts_none_of_them(pair):
+    a, b = pair
+    a.fill(["innocent", "[redacted]", "later"]), b.fill(["[redacted]", "innocent", "later", "[replaces #21] fixed"])
+    a.ok("merge", b.log)
+    assert a.texts()[20:] == ["innocent [replaced by #23]", "[redacted]", "later", "[replaces #20] fixed"]
 
 
 def test_merge_refuses_what_is_not_a_log(home):
@@ -118,10 +125,10 @@ def test_two_git_clones_that_both_note_nap_and_correct(home, style, ours, theirs
         clone.git("add", "-A"), clone.git("commit", "-m", "notes")
     conflict_style = "diff3" if style == "diff3" else "merge"
     a.git("-c", f"merge.conflictstyle={conflict_style}", "pull", f"--rebase={style == 'rebase'}", b.store, "main")
-    assert "A note 1" in a.wake() and "B note 1" in a.wake()
+    assert "A note 1001" in a.wake() and "B note 1001" in a.wake()
     a.ok("doctor", "--fix")
     assert_merged(a, ours, theirs)
-    assert style in ("union", "rebase") or a.texts()[21] == "A note 1"
+    assert style in ("union", "rebase") or a.texts()[21] == "A note 1001"
     assert fact(2) not in a.wake() and fact(17) not in a.wake()
     a.git("add", "-A"), a.git("commit", "-m", "merged")
     assert not {".lock", "backups", ".cache"} & {name.split("/")[0] for name in a.git("ls-files").out.split()}

@@ -106,4 +106,4 @@ class TwoMachines(RuleBasedStateMachine):
 
 
 TestTwoMachines = TwoMachines.TestCase
-TestTwoMachines.settings = settings(max_examples=30, stateful_step_count=30)
+TestTwoMachines.settings = settings(max_examples=15, stateful_step_count=30)

@@ -127,10 +127,10 @@ PATTERNS = st.recursive(
 
 
 @settings(max_examples=600)
-@given(PATTERNS, st.lists(st.text(LETTERS, min_size=1, max_size=6), min_size=10, max_size=30))
+@given(PATTERNS, st.lists(st.text(LETTERS, min_size=1, max_size=6).filter(str.strip), min_size=10, max_size=30))
 def test_the_shortcuts_of_recall_agree_with_a_plain_regex(pattern, texts):
     records = [record(id, text) for id, text in enumerate(texts)]
     lines = [unicodedata.normalize("NFC", raw.decode().replace("\t", " ").rstrip()) for raw in records]
     regex = re.compile(unicodedata.normalize("NFC", pattern), re.IGNORECASE)
-    expected = [id for id, line in enumerate(lines) if regex.search(line + " " * (len(line.split()) == 2))]
+    expected = [id for id, line in enumerate(lines) if regex.search(line)]
     assert [memory.id for memory in memo.Recall(pattern).matches(0, b"".join(records))] == expected[::-1]

@@ -74,6 +74,11 @@ def test_a_correction_before_any_request_costs_no_extra_call(home):
     assert home.fill(4).answer(home.ok("note", "the sixteenth")) == ["0-7", "8-15", "0-15"]
 
 
+def test_a_fresh_answer_after_a_correction_costs_no_extra_call(home):
+    home.fill(4).fill(["port is 3000"]).fill(11).ok("note", "--replaces", "4", "the port is now 4000")
+    assert home.settle(lambda block: "facts, and a port") == ["0-7", "8-15", "0-15"]
+
+
 def test_a_summary_that_repeats_a_replaced_text_is_refused(summarised):
     summarised.ok("note", "--replaces", "4", "now on 4000")
     assert "repeats #4" in summarised.refused("nap", "0-7", "we know that port is 3000")
