@@ -1,0 +1,97 @@
+"""The core loop and parallel writers on Windows. Needs only Python: `python tests/windows_check.py`."""
+
+import json
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+HOME = Path(tempfile.mkdtemp()) / "Jo's home"
+TOOL, STORE = HOME / ".optmem" / "memo", HOME / ".optmem" / "memory"
+ENV = {"USERPROFILE": str(HOME), "SYSTEMROOT": os.environ["SYSTEMROOT"], "PYTHONIOENCODING": "cp1252"}
+
+
+def run(command, stdin="", status=0):
+    done = subprocess.run(command, env=ENV, cwd=HOME, input=stdin.encode(), capture_output=True, timeout=120)
+    assert done.returncode == status and b"Traceback" not in done.stderr, done
+    return (done.stderr if status else done.stdout).decode()
+
+
+def memo(*words, **options):
+    return run([sys.executable, str(TOOL), *words], **options)
+
+
+def check_init_and_its_launcher():
+    TOOL.parent.mkdir(parents=True)
+    shutil.copy(Path(__file__).parent.parent / "memo", TOOL)
+    assert memo("init").startswith("## Memory")
+    assert "No memories yet." in run([f"{TOOL}.cmd", "wake"])
+    assert "no memory #5" in run([f"{TOOL}.cmd", "show", "5"], status=1)
+
+
+def check_utf8_through_pipes_and_binary_records():
+    memo("note", "-", stdin="\ufeff★🎉中文\r\n")
+    memo("note", "→ café")
+    assert re.findall(r"(?m)^#\d \S+ (.*)$", memo("wake")) == ["★🎉中文", "→ café"]
+    assert (STORE / "LOG.txt").stat().st_size == 640
+
+
+def check_the_printed_nap_command():
+    step = [memo("note", f"fact {number}") for number in range(14)][-1].rpartition("Run: ")[2]
+    assert "\\" not in step and step[0] not in "'\"&"
+    assert "Nothing left to compress." in run(shlex.split(step.replace("<your line>", "a summary")))
+    assert memo("zoom", "0-15").count("a summary") == 2
+
+
+def check_parallel_writers():
+    with ThreadPoolExecutor(8) as pool:
+        replies = list(pool.map(lambda number: memo("note", f"parallel {number}").split("\n")[0], range(96)))
+    assert sorted(replies) == sorted(f"Saved as #{id}." for id in range(16, 112))
+
+
+def check_corrections_and_search():
+    assert "Compress memories #0-15" in memo("note", "--pin", "--replaces", "1", "→ tea")
+    assert "→ tea" in memo("search", "cafe") and memo("wake").startswith("Pinned #112")
+
+
+def check_replacing_a_log_that_a_reader_has_open():
+    with open(STORE / "LOG.txt", "rb") as reader:
+        threading.Timer(2, reader.close).start()
+        memo("redact", "0", "--yes")
+    assert "中文" not in memo("show", "--all")
+
+
+def check_repair_after_notepad():
+    log = (STORE / "LOG.txt").read_bytes()
+    (STORE / "LOG.txt").write_bytes(b"\xef\xbb\xbf" + log.replace(b"\n", b"\r\n"))
+    memo("doctor", "--fix")
+    assert (STORE / "LOG.txt").read_bytes() == log and "No faults." in memo("doctor")
+
+
+def check_a_runaway_pattern():
+    memo("note", "a rather long and quite ordinary sentence with a great many words in it")
+    assert "takes too long" in memo("recall", r"(\w+ ?)+\d{9}", status=1)
+
+
+def check_setup_hook_and_mcp():
+    memo("setup", "claude")
+    settings = json.loads((HOME / ".claude" / "settings.json").read_text(encoding="utf-8"))
+    reply = run(shlex.split(settings["hooks"]["SessionStart"][0]["hooks"][0]["command"]), stdin="{}")
+    assert "→ tea" in json.loads(reply)["hookSpecificOutput"]["additionalContext"]
+    call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "wake"}}
+    assert "→ tea" in json.loads(memo("mcp", stdin=json.dumps(call) + "\r\n"))["result"]["content"][0]["text"]
+
+
+if __name__ == "__main__":
+    for name, check in list(globals().items()):
+        if name.startswith("check_"):
+            check()
+            print("ok", name, flush=True)
+    shutil.rmtree(HOME.parent)
+    print("All passed on", sys.platform, sys.version.split()[0])
