@@ -15,6 +15,8 @@ SAME = {
     "heading": "# Notes\n\n" + CLEAN,
     "three titles": "Notes\nExported by hand\nDate Text\n" + CLEAN,
     "tab, no-break space": "2026-03-01\tcafé first\n2026-03-02\xa0second\n",
+    "colours": CLEAN.replace("2026-03-01 café", "\x1b[32m2026-03-01\x1b[0m café"),
+    "no-break spaces": CLEAN.replace(" ", "\xa0"),
     "slashes, dots": "2026/03/01 café first\n2026.3.2 second\n",
     "times": "2026-03-01T10:23:11 café first\n2026-03-02 10:23:11+01:00 second\n",
     "numbered": "0000000001 | 2026-03-01T10:23:11 | café first\n0000000002 | 2026-03-02T09:00:00 | second\n",
@@ -80,7 +82,7 @@ def test_variants_give_what_a_clean_file_gives(home, name):
         (CLEAN + "forgot the date\n", "line 3: it has no date"),
         (CLEAN.encode("utf-16"), "--encoding"),
         (CLEAN.encode("utf-16-le").replace(b"\xe9", b"e"), "--encoding"),
-        (("\n" + CLEAN).encode("cp1252"), "line 2: it is not UTF-8 text. Name its encoding, like --encoding"),
+        (("\n" + CLEAN).encode("cp1252"), "line 2: it has a NUL or is not UTF-8. Name its encoding, like --encoding"),
     ],
 )
 def test_what_is_ambiguous_names_its_line_and_imports_nothing(home, content, cause):
