@@ -106,7 +106,7 @@ def test_printed_commands_run_from_an_awkward_path_with_nothing_on_path(installe
     assert home.summaries()["0-15"] == "costs $5 `here`"
     home.ok("config", "PART_LINES=12")
     assert home.follow(home.spawn("wake").out).out.endswith("You are awake.\n")
-    assert covered(home.follow(home.spawn("recall", "--", "-01 [f'$]").out).out) == list(range(5))
+    assert covered(home.follow(home.spawn("recall", "--", "-01 [f'$]").out).out) == list(range(6))
     shutil.rmtree(home.store)
     assert home.follow(home.spawn("wake").err).status == 0 and home.log.exists()
 

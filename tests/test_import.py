@@ -17,7 +17,7 @@ SAME = {
     "tab, no-break space": "2026-03-01\tcafé first\n2026-03-02\xa0second\n",
     "colours": CLEAN.replace("2026-03-01 café", "\x1b[32m2026-03-01\x1b[0m café"),
     "no-break spaces": CLEAN.replace(" ", "\xa0"),
-    "slashes, dots": "2026/03/01 café first\n2026.3.2 second\n",
+    "slashes, dots": "2026/03/01 café first\n2026.03.02 second\n",
     "times": "2026-03-01T10:23:11 café first\n2026-03-02 10:23:11+01:00 second\n",
     "numbered": "0000000001 | 2026-03-01T10:23:11 | café first\n0000000002 | 2026-03-02T09:00:00 | second\n",
     "month names": "March 1, 2026: café first\n2 Mar 2026 - second\n",
@@ -113,6 +113,11 @@ def test_markdown(home):
         "Style: Tool | Use",
         "Style: ruff | lint",
     ]
+
+
+def test_a_version_number_is_not_a_date(home):
+    imported(home, "- 2024.1.2 is the last PyCharm that works\n")
+    assert home.ok("show") == "#0 2026-03-01 2024.1.2 is the last PyCharm that works\n"
 
 
 def test_importing_again_another_day_adds_only_what_is_new_and_nothing_redacted(home):

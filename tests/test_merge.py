@@ -135,3 +135,26 @@ def test_two_git_clones_that_both_note_nap_and_correct(home, style, ours, theirs
     if style != "rebase":
         assert b.git("pull", "--ff-only").status == 0
         assert_merged(b, ours, theirs)
+
+
+def test_a_redaction_that_git_merges_cleanly_takes_our_summaries_and_backups_with_it(home):
+    a, b = home, home.other("laptop")
+    a.fill(["password hunter2"]).fill(19).settle(lambda block: "has hunter2" if block[:2] == "0-" else "clean")
+    a.cwd = a.store
+    a.git("init"), a.git("add", "-A"), a.git("commit", "-m", "start"), b.git("clone", a.store, b.store)
+    b.cwd = b.store
+    b.ok("redact", "0", "--yes"), b.ok("note", "B note")
+    a.fill(20).settle(lambda block: "has hunter2" if block[:2] == "0-" else "clean")
+    for clone in (a, b):
+        clone.git("add", "-A"), clone.git("commit", "-m", "notes")
+    a.git("pull", "--no-rebase", b.store, "main")
+    a.ok("doctor", "--fix")
+    assert a.run("grep", "-r", "--exclude-dir=.git", "hunter2", str(a.store)).status == 1
+
+
+def test_a_conflict_copy_does_not_carry_redacted_text_into_the_backups(home):
+    before = home.fill(["password hunter2"]).log.read_bytes()
+    home.ok("redact", "0", "--yes")
+    (home.store / "LOG 2.txt").write_bytes(before + record(1, "theirs"))
+    home.ok("doctor", "--fix")
+    assert home.texts() == ["[redacted]", "theirs"] and home.run("grep", "-r", "hunter2", str(home.store)).status == 1

@@ -77,7 +77,7 @@ def test_a_summary_is_found_for_words_that_only_it_has(home):
 
 def test_ids_dates_and_marks_are_not_words(home):
     home.fill(["a", "[pin] b", "[replaces #0] d", "[redacted]", "[deleted]"])
-    for query in ("3", "03", "pin", "replace", "redacted", "deleted"):
+    for query in ("0", "3", "03", "pin", "replace", "redacted", "deleted"):
         assert home.ok("search", query) == "No match.\n"
 
 
@@ -101,7 +101,8 @@ def test_recall_of_text_that_is_not_quite_a_regex(home):
     home.fill([unicodedata.normalize("NFD", "café"), "Pro plan is $49", "call foo(x)"])
     assert covered(home.ok("recall", "CAFÉ")) == [0]
     assert covered(home.ok("recall", "foo(")) == [2]
-    assert home.ok("recall", "$49") == "No match.\nClosest:\n  #1 2026-03-01 Pro plan is $49\n"
+    assert home.ok("recall", "$49") == "No match.\n  #1 2026-03-01 Pro plan is $49\n"
+    assert "Pro plan" in home.ok("recall", r"\bplans\b.*cost")
 
 
 @pytest.mark.parametrize("text", ["no such word in this rather long and ordinary sentence", "deploy " + "a" * 60])

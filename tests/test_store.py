@@ -113,10 +113,11 @@ def test_config_as_people_save_it(home):
 
 
 def test_config_keeps_comments_and_writes_defaults_commented_out(home):
-    (home.store / "config").write_text("# mine\nWAKE_LINES = 7\n")
+    (home.store / "config").write_text("# mine\nWAKE_LINES = 7 # few\n# WAKE_LINES = 5 was too few\n")
     assert "NAP_EVERY   = 4 " in home.ok("config", "nap_every=4", "WAKE_LINES=")
     lines = [line.split("  #")[0].strip() for line in (home.store / "config").read_text().splitlines()]
-    assert lines == ["# mine", "# WAKE_LINES = 96", "NAP_EVERY = 4"]
+    assert lines == ["# mine", "# WAKE_LINES = 96", "# WAKE_LINES = 5 was too few", "NAP_EVERY = 4"]
+    assert "# few" in (home.store / "config").read_text()
 
 
 @pytest.mark.parametrize(

@@ -126,6 +126,12 @@ def test_the_cache_of_marks_notices_deletion_appends_swaps_and_garbage(home):
         assert "[replaced by #1]" in home.wake()
 
 
+def test_a_cache_that_cannot_be_written_is_no_error(home):
+    (home.fill(16).store / ".cache").touch()
+    home.ok("note", "--replaces", "3", "new")
+    assert "[replaced by #16]" in home.wake() and home.settle()
+
+
 def test_marks_are_found_where_ids_gain_a_digit(home):
     home.fill(["[pin] rule" if id in (0, 9, 10, 99, 100, 999, 1000) else "[x] plain" for id in range(1001)])
     assert home.wake().count("Pinned") == 7
