@@ -131,3 +131,12 @@ def test_a_long_import_shows_progress_on_a_terminal_only(home):
 def test_prompt_md_is_the_block_that_init_prints(installed):
     assert (ROOT / "PROMPT.md").read_text(encoding="utf-8") == memo.prompt_block("~/.optmem/memo", "~/.optmem/memory")
     assert installed.spawn("init").out == memo.prompt_block(f'"{installed.tool[0]}"', str(installed.store))
+
+
+def test_the_transcript_in_the_readme_is_real_output(installed):
+    transcript = (ROOT / "README.md").read_text(encoding="utf-8").partition("```console\n")[2].partition("```")[0]
+    steps = re.findall(r"(?m)^\$ (.*)\n((?:[^$].*\n)*)", transcript)
+    assert len(steps) == 6
+    for command, output in steps:
+        real = installed.shell(command, PATH=str(installed.path / ".local/bin")).out
+        assert re.sub(r"\d{4}-\d\d-\d\d", "", real) == re.sub(r"\d{4}-\d\d-\d\d", "", output)
