@@ -52,7 +52,8 @@ class TwoMachines(RuleBasedStateMachine):
     @rule(side=SIDE, pick=PICK, pin=st.booleans())
     def correct(self, side, pick, pin):
         if old := self.standing(side, pick):
-            self.corrections[text := self.fresh(side)] = old["text"]
+            text = self.fresh(side)
+            self.corrections[text] = old["text"]
             self.homes[side].ok("note", text, "--replaces", old["id"], *["--pin"] * pin)
 
     @rule(side=SIDE, pick=PICK)
