@@ -89,12 +89,13 @@ def test_a_failure_changes_nothing_and_a_retry_works(scene):
             failures += 1
             assert snapshot(home.store) == before and "No space" in result.err and result.out == "", step
             home.ok(*words)
-        assert state(home) == done, step
+        assert state(home) == done and not list(home.store.rglob("*.tmp")), step
         if next(counter) <= step:
             break
     assert failures >= 2
 
 
+@pytest.mark.filterwarnings("ignore:.*use of fork")  # the only other thread is the test runner's idle one
 def test_a_kill_leaves_all_or_nothing_and_a_retry_works(scene):
     home, words, reset = scene
     texts, summaries, _ = state(home)

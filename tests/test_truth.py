@@ -162,6 +162,13 @@ def test_after_redaction_no_file_holds_the_password(home):
     home.assert_clean()
 
 
+def test_redact_names_an_editors_backup_and_deletes_no_file_of_others(home):
+    for name in ("LOG.txt~", "notes.tmp"):
+        (home.store / name).write_text("hunter2")
+    assert "LOG.txt~ is not memo's" in home.fill(["hunter2"]).ok("redact", "0", "--yes")
+    assert (home.store / "LOG.txt~").exists() and (home.store / "notes.tmp").exists()
+
+
 def test_redacting_the_middle_of_a_chain_revives_nothing(home):
     home.fill(["old", "[replaces #0] secret", "[replaces #1] new"]).ok("redact", "1", "--yes")
     assert "old" not in home.wake()
