@@ -116,6 +116,16 @@ def test_edits_combined_with_what_editors_do(home, name):
             assert home.texts() == texts, extras
 
 
+@pytest.mark.parametrize("line", [b"#999999 2026-03-01 typed\n", b"#999999 2026-03-01 typed \n"])
+def test_a_wild_id_is_repaired_in_a_store_with_a_redaction_and_a_backup_of_summaries(store, line):
+    store.ok("redact", "39", "--yes")
+    injure(store.store / "TREE/16", HARMLESS["CRLF"])
+    injure(store.log, lambda log: log + line)
+    store.ok("doctor", "--fix")
+    assert store.texts() == [*with_fact(39, "[redacted]"), "typed"]
+    store.assert_clean()
+
+
 def test_trimming_only_the_end_of_the_file_keeps_the_last_memory(home):
     home.fill(3).ok("note", "the last")
     injure(home.log, bytes.rstrip)
