@@ -9,7 +9,7 @@ from pathlib import Path
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
-from support import Home, covered
+from support import Home, asked, covered
 from test_damage import HARMLESS
 
 SIDE, PICK = st.integers(0, 1), st.integers(0, 999)
@@ -66,9 +66,9 @@ class TwoMachines(RuleBasedStateMachine):
     def nap(self, side):
         """Each summary lists the texts that stand beneath it."""
         texts = [row["text"] if row["replaced_by"] is None else "" for row in self.rows(side)]
-        for block in re.findall(r"(\d+)-(\d+) '<your", self.homes[side].ok("nap")):
-            beneath = texts[int(block[0]) : int(block[1]) + 1]
-            self.homes[side]("nap", "-".join(block), "has " + "".join(beneath[:20]))
+        for block in asked(self.homes[side].ok("nap")):
+            low, high = map(int, block.split("-"))
+            self.homes[side]("nap", block, "has " + "".join(texts[low : high + 1][:20]))
 
     @rule(side=SIDE)
     def forget(self, side):
