@@ -30,7 +30,14 @@ def fact(id):
 
 def asked(output):
     """The blocks that a reply asks for."""
-    return re.findall(r"(\d+-\d+) '<your line>'", output)
+    return re.findall(r"(g?\d+-\d+) '<your line>'", output)
+
+
+def nap_words(output, summarise="summary of {}".format):
+    """The command that answers the request in a reply, stamp and all."""
+    words = shlex.split(output.rpartition("Run: ")[2])
+    scope = ["--global"] * ("--global" in words)
+    return [*scope, "nap", *(word for block in asked(output) for word in (block, summarise(block))), *words[-2:]]
 
 
 def tiles(output):
@@ -75,9 +82,9 @@ class Home:
 
     def __call__(self, *words):
         command, raw = memo.parse([str(word) for word in words])
-        world = memo.World(self.tool, self.env, str(self.cwd), memo.shell_phrase)
-        world.today, world.use_global = self.today, raw["global"]
-        reply = memo.dispatch(world, command, raw)
+        context = memo.Context(self.tool, self.env, str(self.cwd), memo.shell_phrase)
+        context.today, context.use_global = self.today, raw["global"]
+        reply = memo.dispatch(context, command, raw)
         return Result(reply.status, *("".join(line + "\n" for line in lines) for lines in (reply.lines, reply.errors)))
 
     def ok(self, *words):
@@ -137,7 +144,7 @@ class Home:
         """Answer the request in a reply, and every one that follows. Returns the blocks written."""
         written = []
         while blocks := asked(output):
-            output = self.ok("nap", *(word for block in blocks for word in (block, summarise(block))))
+            output = self.ok(*nap_words(output, summarise))
             written += blocks
         return written
 

@@ -129,8 +129,8 @@ def test_a_long_import_shows_progress_on_a_terminal_only(home):
 
 
 def test_prompt_md_is_the_block_that_init_prints(installed):
-    assert (ROOT / "PROMPT.md").read_text(encoding="utf-8") == memo.prompt_block("~/.optmem/memo", "~/.optmem/memory")
-    assert installed.spawn("init").out == memo.prompt_block(f'"{installed.tool[0]}"', str(installed.store))
+    assert (ROOT / "PROMPT.md").read_text(encoding="utf-8") == memo.prompt_block("~/.optmem/memo")
+    assert installed.spawn("init").out == memo.prompt_block(f'"{installed.tool[0]}"')
 
 
 def test_the_transcript_in_the_readme_is_real_output(installed):

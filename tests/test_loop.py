@@ -13,7 +13,7 @@ def test_only_the_sixteenth_note_asks_and_shows_each_memory_once(home):
     _, request, *sources, step = replies[15].splitlines()
     assert request.startswith("Compress memories #0-15")
     assert sources == [f"  #{id} 2026-03-01 {fact(id)}" for id in range(16)]
-    assert step.startswith("Run: ") and step.endswith(" nap 0-7 '<your line>' 8-15 '<your line>' 0-15 '<your line>'")
+    assert re.fullmatch(r"Run: .* nap 0-7 '<your line>' 8-15 '<your line>' 0-15 '<your line>' --stamp \w{12}", step)
     assert home.ok("nap", "0-7", "a", "8-15", "b", "0-15", "c") == (
         "0-7 saved.\n8-15 saved.\n0-15 saved.\nNothing left to compress.\n"
     )
@@ -100,7 +100,7 @@ def test_parts_keep_their_limits_and_lose_no_line_to_notes_and_naps_between(home
     assert all(len(part.encode()) <= 2000 if "CHARS" in settings else part.count("\n") <= 9 for part in parts)
 
 
-@pytest.mark.parametrize("words", ["wake 0", "wake 9", "wake 1 999", "zoom 3-9", "zoom 9-3", "zoom 0-63", "show 99"])
+@pytest.mark.parametrize("words", ["wake 0", "wake 9", "wake 1 999", "zoom 3-9", "zoom 9-3", "zoom 32-63", "show 99"])
 def test_a_number_out_of_range_gets_a_clear_line(home, words):
     assert len([line for line in home.fill(20).refused(*words.split()).splitlines() if "Run: " not in line]) == 1
 

@@ -46,7 +46,7 @@ def test_a_whole_loop_with_the_official_client(installed, options, version):
             assert client.protocol_version == version
             tools = {tool.name: tool.annotations.read_only_hint for tool in (await client.list_tools()).tools}
             assert [name for name in tools if tools[name]] == ["wake", "search", "recall", "zoom", "show"]
-            assert [name for name in tools if not tools[name]] == ["note", "nap", "forget", "pin", "unpin"]
+            assert [name for name in tools if not tools[name]] == ["note", "nap", "forget", "pin", "unpin", "retire"]
             assert "No memories yet." in await text("wake", {})
             replies = [await text("note", {"text": f"★ {fact(id)}"}) for id in range(16)]
             assert "Run:" not in replies[-1]
@@ -75,7 +75,10 @@ def test_following_the_named_tool_calls_reads_everything(home, name, arguments):
 def test_tools_say_what_the_commands_say(home):
     home.fill(20)
     assert call(home, "zoom", block="0-15") == (home.ok("zoom", "0-15").strip(), False)
-    assert call(home, "note", text="--help", replaces="#3", pin=True) == ("Saved as #20.", False)
+    assert call(home, "note", text="--help", replaces="#3", pin=True) == (
+        f"Saved as #20.\nReplaced #3 2026-03-01 {fact(3)}",
+        False,
+    )
     assert call(home, "pin", id=99) == (home.refused("pin", "99").strip(), True)
 
 

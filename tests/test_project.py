@@ -41,7 +41,13 @@ def test_repositories_with_like_names_are_separate(home):
 
 def test_wake_adds_the_global_pins_without_starting_git(project):
     lines = project.spawn("wake", PATH="/nonexistent").out.splitlines()
-    assert lines == ["Pinned #0 2026-03-01 a global rule [global]", "#0 2026-03-01 a project fact", "You are awake."]
+    assert lines == [
+        "Pinned #g0 2026-03-01 a global rule",
+        "#g0 2026-03-01 [pinned above]",
+        "#g1 2026-03-01 a global fact",
+        "#0 2026-03-01 a project fact",
+        "You are awake.",
+    ]
 
 
 def test_global_reaches_the_global_store_and_stays_in_printed_commands(project):
@@ -58,6 +64,6 @@ def test_memory_dir_overrides_both(project):
 
 def test_project_needs_a_repository_and_a_pointer_that_stays_inside(project):
     (project.cwd / ".git/memo-store").write_text("../../elsewhere\n")
-    assert "names no store" in project.refused("wake")
+    assert "names no store" in project.refused("note", "x")
     project.cwd = project.path
     assert "not in a git repository" in project.refused("init", "--project")

@@ -4,6 +4,10 @@ import pytest
 from support import memo
 
 
+def cover(total, lines, smallest, is_void=lambda block: False):
+    return memo.cover(total, smallest, memo.Budget(lines, 10**9), lambda block: 1, is_void)
+
+
 def aligned(total):
     return [
         range(start, start + size)
@@ -29,7 +33,7 @@ def naive_cover(total, budget):
 def test_cover_tiles_the_past_within_budget_and_never_coarser_toward_the_present(smallest):
     for total in range(200):
         for budget in [*range(1, 34), 96, 199]:
-            blocks = memo.cover(total, budget, smallest)
+            blocks = cover(total, budget, smallest)
             sizes = [len(block) for block in blocks]
             assert [id for block in blocks for id in block] == list(range(total))
             assert all(block.start % len(block) == 0 and bin(len(block)).count("1") == 1 for block in blocks)
@@ -41,15 +45,27 @@ def test_cover_tiles_the_past_within_budget_and_never_coarser_toward_the_present
 def test_cover_of_the_full_tree_matches_the_oracle():
     for total in range(130):
         for budget in range(1, 40):
-            assert memo.cover(total, budget, 2) == naive_cover(total, budget)
+            assert cover(total, budget, 2) == naive_cover(total, budget)
 
 
 def test_default_cover_needs_no_pairs_or_fours_and_ends_word_for_word():
     for total in [*range(1, 1100), 65_535, 1_000_000]:
-        blocks = memo.cover(total, 96, 8)
+        blocks = cover(total, 96, 8)
         assert not {2, 4} & set(map(len, blocks))
         assert len(blocks[-1]) == 1
-    assert 24 <= [len(block) for block in memo.cover(1000, 96, 8)].count(1) <= 40
+    assert 24 <= [len(block) for block in cover(1000, 96, 8)].count(1) <= 40
+
+
+def test_cover_keeps_a_budget_of_bytes_and_never_opens_a_void_block():
+    for total in range(1, 300):
+        blocks = memo.cover(total, 8, memo.Budget(96, 3000), lambda block: 40 + block.start % 200, lambda block: False)
+        assert sum(40 + block.start % 200 for block in blocks) <= 3000
+        assert [len(block) for block in blocks] == sorted(map(len, blocks), reverse=True)
+    assert cover(40, 96, 8, lambda block: block.start >= 16 and block.stop <= 32)[15:18] == [
+        range(15, 16),
+        range(16, 32),
+        range(32, 33),
+    ]
 
 
 def test_blocks_above_a_memory():

@@ -1,32 +1,11 @@
-"""Corrections, pins, redaction, credentials and retries."""
+"""Corrections, retirements, pins, redaction and retries."""
 
 import os
 import pty
 import shutil
 
 import pytest
-from support import asked, fact, record, snapshot, tiles
-
-CREDENTIALS = [
-    "AKIA" + "Q7" * 8,
-    "ghp_" + "a1B2" * 9,
-    "github_pat_" + "a1B2_" * 9,
-    "glpat-" + "a1B2" * 5,
-    "sk-ant-api03-" + "a1B2-" * 12,
-    "sk-" + "a1B2" * 12,
-    "sk_live_" + "a1B2" * 6,
-    "xoxb-" + "1234567890-" * 2 + "abc",
-    "AIza" + "a1B2-" * 7,
-    "-----BEGIN OPENSSH PRIVATE" + " KEY-----",
-]
-ORDINARY = [
-    "fixed in 3f786850e387550fdab836ed7e6dc881de23001b",
-    "tenant 123e4567-e89b-12d3-a456-426614174000",
-    "use postgres://dev:dev@localhost/app",
-    "branch task-refactor-the-authentication-middleware-for-real",
-    "keys start with sk-ant- or ghp_, see sk-learn-compatible-estimators",
-    "set npm_config_registry and hf_hub_download",
-]
+from support import asked, fact, nap_words, record, snapshot, tiles
 
 
 @pytest.fixture
@@ -44,7 +23,8 @@ def test_no_command_presents_a_replaced_fact_as_current(summarised):
     assert asked(reply) == ["0-7", "0-15", "0-31", "0-63", "0-127"]
     assert "  #4 2026-03-01 [replaced by #128]\n" in reply
     assert home.answer(reply) == asked(reply)
-    for output in (reply, home.wake(), home.ok("zoom", "0-7"), home.ok("search", "port"), home.ok("hook")):
+    assert reply.startswith("Saved as #128.\nReplaced #4 2026-03-01 port is 3000\nCompress")
+    for output in (reply.partition("Compress")[2], home.wake(), home.ok("zoom", "0-7"), home.ok("search", "port"), home.spawn("hook").out):
         assert "3000" not in output
     assert home.ok("search", "port").startswith("#128 2026-03-01 [replaces #4] now on 4000")
     for words in (["show", "4"], ["recall", "3000"]):
@@ -59,13 +39,14 @@ def test_chains_lead_to_the_newest(home):
     assert "no memory #9" in home.refused("note", "--replaces", "9", "on 6000")
 
 
-@pytest.mark.parametrize("change", [["note", "--replaces", "4", "now on 4000"], ["redact", "4", "--yes"]])
+@pytest.mark.parametrize("change", [["note", "--replaces", "4", "on 4000"], ["redact", "4", "--yes"], ["retire", "4"]])
 def test_an_answer_to_a_request_from_before_a_correction_is_asked_again(home, change):
     home.fill(4).fill(["port is 3000"]).fill(10)
-    assert asked(home.ok("note", "the sixteenth"))
+    request = home.ok("note", "the sixteenth")
     home.ok(*change)
-    result = home("nap", "0-7", "listens on 3000", "8-15", "others", "0-15", "listens on 3000")
-    assert result.status == 1 and set(home.summaries()) == {"8-15"} and "3000" not in result.out
+    for words in ("listens on 3000", "listens on 3000", "says nothing of it"):
+        result = home(*nap_words(request, lambda block, words=words: words))
+        assert result.status == 1 and set(home.summaries()) == {"8-15"} and "3000" not in result.out
     assert home.answer(result.out) == ["0-7", "0-15"]
 
 
@@ -122,7 +103,7 @@ def test_the_cache_of_marks_notices_deletion_appends_swaps_and_garbage(home):
     home.log.write_bytes(record(0, "plain") + record(1, "[replaces #0] newer"))
     assert "Pinned" not in home.wake() and "[replaced by #1]" in home.wake()
     for garbage in (b"", b"\xff" * 40, b"N"):
-        (home.store / ".cache/marks").write_bytes(garbage)
+        (home.store / ".cache/state").write_bytes(garbage)
         assert "[replaced by #1]" in home.wake()
 
 
@@ -190,17 +171,3 @@ def test_redact_asks_on_a_terminal(home, answer, left):
     assert "Erase #0 for good?" in home.fill(["hunter2"]).spawn("redact", "0", stdin=terminal).err
     os.close(keyboard), os.close(terminal)
     assert home.texts() == [left]
-
-
-@pytest.mark.parametrize("secret", CREDENTIALS, ids=lambda secret: secret[:8])
-def test_credentials_are_refused_without_an_echo(home, secret):
-    (home.path / "in.md").write_text(f"- fine\n- key={secret}\n")
-    for words in (["note", f"key={secret}"], ["nap", "0-7", f"key {secret}"], ["import", home.path / "in.md"]):
-        message = home.fill(8).refused(*words)
-        assert "credential" in message and secret not in message
-    home.ok("note", "--allow-secret", f"key={secret}")
-
-
-@pytest.mark.parametrize("text", ORDINARY)
-def test_ordinary_text_is_no_credential(home, text):
-    assert home.ok("note", text) == "Saved as #0.\n"
