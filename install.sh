@@ -90,8 +90,9 @@ install_tool() {
     mv -f "$stage/lib/memo.py" "$root/lib/memo.py"
     mv -f "$stage/memo" "$tool"
     # This first run also leaves the bytecode, which a sandboxed agent could not write.
-    "$tool" --global init </dev/null || fail "$version is installed at $tool, but init failed."
-    printf '\nInstalled %s at %s\n' "$version" "$tool"
+    report=$("$tool" --global init </dev/null 2>&1) || fail "$version is at $tool, but init failed: $report"
+    if [ -z "$is_update" ]; then printf '%s\n\n' "$report"; fi
+    printf 'Installed %s at %s\n' "$version" "$tool"
 }
 
 is_our_link() {
@@ -110,12 +111,15 @@ link_tool() {
 }
 
 uninstall() {
+    # First, or agents would go on calling a file that is gone.
+    if [ -f "$root/lib/memo.py" ] && [ -x "$tool" ]; then
+        "$tool" setup all --remove </dev/null || echo "Some of what 'memo setup' added is left: see above."
+    fi
     if is_our_link; then rm -f "$link"; fi
     rm -rf "$root/lib/__pycache__"
     rm -f "$tool" "$root/lib/memo.py"
     rmdir "$root/lib" 2>/dev/null || true
     printf 'Removed memo. Your memories are still in %s\n' "$root"
-    echo "What 'memo setup' added to agents stays, unless you first ran: memo setup AGENT --remove"
 }
 
 main() {
@@ -131,10 +135,16 @@ main() {
     *)
         find_python
         check_source
+        is_update=
+        if [ -f "$root/lib/memo.py" ]; then is_update=yes; fi
         install_tool
         link_tool
-        echo "To remove it and keep the memories: sh install.sh --uninstall"
-        printf 'Next, plug it into your agent: %s setup\n' "$(quoted "$tool")"
+        if [ -n "$is_update" ]; then
+            printf 'To see whether your agents need the new hooks: %s setup\n' "$(quoted "$tool")"
+        else
+            echo "To remove it and keep the memories: sh install.sh --uninstall"
+            printf 'Next, plug it into your agent: %s setup\n' "$(quoted "$tool")"
+        fi
         ;;
     esac
 }

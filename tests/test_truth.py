@@ -24,7 +24,13 @@ def test_no_command_presents_a_replaced_fact_as_current(summarised):
     assert "  #4 2026-03-01 [replaced by #128]\n" in reply
     assert home.answer(reply) == asked(reply)
     assert reply.startswith("Saved as #128.\nReplaced #4 2026-03-01 port is 3000\nCompress")
-    for output in (reply.partition("Compress")[2], home.wake(), home.ok("zoom", "0-7"), home.ok("search", "port"), home.spawn("hook").out):
+    for output in (
+        reply.partition("Compress")[2],
+        home.wake(),
+        home.ok("zoom", "0-7"),
+        home.ok("search", "port"),
+        home.spawn("hook").out,
+    ):
         assert "3000" not in output
     assert home.ok("search", "port").startswith("#128 2026-03-01 [replaces #4] now on 4000")
     for words in (["show", "4"], ["recall", "3000"]):

@@ -1,0 +1,107 @@
+"""What the model really receives from each of the five agents. `tests/agents` runs this."""
+
+import json
+import re
+
+import pytest
+from mock_model import strings
+from real_agents import REAL_AGENTS, merge_json
+from support import covered, memo
+
+HEADING, BLOCK = "Your memory from earlier sessions", "You have a permanent memory"
+OLD_FACT = "the invoice exporter deadlocks when pgbouncer runs in transaction mode"
+TASK = "why does the invoice exporter hang behind pgbouncer?"
+
+
+@pytest.fixture(params=REAL_AGENTS, ids=lambda kind: kind.name)
+def agent(request, tmp_path):
+    """An agent that is not set up yet, and a global past that fills the start-up hook."""
+    agent = request.param(tmp_path)
+    fillers = [
+        f"fact{id} the worker <q{id}> retries & backs off, as the café queue drops jobs at peak" for id in range(199)
+    ]
+    agent.home.fill([*fillers[:5], OLD_FACT, *fillers[5:]])
+    return agent
+
+
+def project_log(agent):
+    (log,) = (agent.home.path / ".optmem/projects").glob("*/LOG.txt")
+    return log.read_text()
+
+
+def assert_has_past_once(run):
+    assert (run.count(BLOCK), run.count(HEADING)) == (1, 1)
+    text = next(text for text in strings(run.requests[-1]) if HEADING in text)
+    past = text[text.index(HEADING) :].partition("You are awake.")
+    assert past[1] and covered(past[0].replace("\n#g", "\n#")) == list(range(200))
+
+
+def record_events(agent):
+    """Keep what the agent sends its hooks, for fixtures/events."""
+    known = memo.AGENTS[agent.name]
+    if known.hooks_file:
+        path = agent.home.path / known.folder / known.hooks_file
+        hook = {"hooks": [{"type": "command", "command": f"(cat; echo) >> {agent.home.path.parent}/events.jsonl"}]}
+        merge_json(path, {"hooks": {"SessionStart": [hook], known.prompt_event: [hook]}})
+
+
+def test_the_past_comes_once_at_start_and_after_a_resume_a_fork_and_a_compaction(agent):
+    record_events(agent)
+    agent.set_up()
+    assert_has_past_once(agent.run("hello"))
+    assert_has_past_once(agent.run("again", arguments=agent.resume))
+    if agent.fork:
+        assert_has_past_once(agent.run("aside", arguments=agent.fork))
+    if agent.compact:
+        run = agent.compact()
+        assert_has_past_once(run)
+        assert run.count("ok") and (agent.name == "codex" or not run.count('"hello"'))
+
+
+def test_a_recalled_line_reaches_the_model_once(agent):
+    agent.set_up()
+    recalled = f"Recalled #g5 2026-03-01 {OLD_FACT}"
+    assert agent.run(TASK).count(recalled) == 1
+    assert agent.run(TASK, arguments=agent.resume).count(recalled) == 1
+
+
+def test_sixteen_notes_their_nap_and_a_later_note_need_no_approval(agent):
+    if agent.name == "claude":
+        merge_json(agent.home.path / ".claude/settings.json", {"sandbox": {"enabled": True, "failIfUnavailable": True}})
+    agent.set_up()
+    notes = [{"shell": f"{agent.memo} note 'topic{id} is settled'"} for id in range(16)]
+    later = [
+        f"{agent.memo} note 'it'\\''s later'",
+        f"{agent.memo} --global note 'everywhere'",
+        f"{agent.memo} retire 3",
+    ]
+    run = agent.run("work", [*notes, {"follow": agent.memo}, *({"shell": command} for command in later)])
+    outputs = run.tool_outputs()
+    assert "0-15 saved." in outputs[16], outputs[15:]
+    assert "Saved as #16." in outputs[17] and "Saved as #200." in outputs[18] and "Retired #3" in outputs[19]
+    assert "topic15" in project_log(agent) and "it's later" in project_log(agent)
+    assert "topic" not in agent.home.log.read_text()
+
+
+def test_redact_is_not_approved_and_a_whole_part_of_wake_arrives(agent):
+    agent.set_up()
+    agent.home.fill([f"{id} " + "wide words " * 25 for id in range(90)])
+    run = agent.run("work", [{"shell": f"{agent.memo} wake"}, {"shell": f"{agent.memo} redact g5 --yes"}])
+    part = run.tool_outputs()[0]
+    ids = covered(re.sub(r"#g(?=\d)", "\n#", part.partition("Compress")[0]))
+    assert ids == list(range(len(ids))) and len(part) > 8000 and re.search("Not awake yet|You are awake", part)
+    asks_first = agent.name not in ("opencode", "pi")  # those two run any command
+    assert (OLD_FACT in agent.home.log.read_text()) == asks_first
+
+
+def test_mcp_works_after_setup_and_nothing_is_left_after_remove(agent):
+    agent.set_up("--mcp")
+    run = agent.run("work", [{"tool": "note", "args": {"text": "through the server"}}])
+    assert "Saved as #0." in run.tool_outputs()[-1] and "through the server" in project_log(agent)
+    agent.set_up("--remove")
+    run = agent.run(TASK)
+    assert not re.search(r"\.optmem|permanent memory|memo_+note|You are awake", json.dumps(run.requests))
+    known = memo.AGENTS[agent.name]
+    for name in (known.prompt_file, known.hooks_file, known.plug_in_file, known.rules_file, known.mcp_file):
+        for path in (agent.home.path / known.folder / name, agent.home.path / name):
+            assert not path.is_file() or ".optmem" not in path.read_text()

@@ -1,0 +1,184 @@
+"""A scripted model that speaks Anthropic's, OpenAI's and Google's protocols.
+
+Run as a program inside a new network namespace, it reads a job as JSON, serves the job's script while the job's
+command runs, and prints what happened. A script lists the model's turns:
+
+    {"shell": COMMAND}               run this with the agent's shell tool
+    {"follow": TOOL}                 run the last `Run:` line, with its blanks filled and TOOL typed in full
+    {"tool": SUFFIX, "args": {...}}  call the tool whose name ends so
+    {"text": TEXT}                   answer
+
+A turn's "tokens" is the input size to report, which can trigger a compaction. Only a request that offers tools
+takes a turn; any other (a title, a compaction) is answered "ok".
+"""
+
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+PORT = 18080
+SHELL_TOOLS = {"Bash": "command", "bash": "command", "exec_command": "cmd", "run_shell_command": "command"}
+
+
+def strings(value):
+    """Every string in a request."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, (dict, list)):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from strings(item)
+
+
+def tool_outputs(value):
+    """The text of each tool's result in a request."""
+    if isinstance(value, dict) and "functionResponse" in value:
+        yield "\n".join(strings(value["functionResponse"]["response"]))
+    elif isinstance(value, dict) and str(value.get("type")).endswith(("tool_result", "call_output")):
+        yield "\n".join(strings(value.get("content", value.get("output")))).replace("\\n", "\n")
+    elif isinstance(value, (dict, list)):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from tool_outputs(item)
+
+
+def offered_tools(body):
+    """Each tool's name, with its namespace if it has one."""
+    tools, names = list(body.get("tools") or ()), {}
+    for item in body.get("input") or ():
+        tools += item.get("tools", ()) if isinstance(item, dict) else ()
+    for tool in tools:
+        inner = tool.get("functionDeclarations") or tool.get("tools")
+        for each in inner or [tool.get("function", tool)]:
+            names[each.get("name") or each.get("type")] = tool.get("name") if inner else None
+    return names
+
+
+def resolve(turn, body):
+    """A turn in terms of the tools that this agent offers."""
+    tools = offered_tools(body)
+    if "follow" in turn:
+        steps = re.findall(r"Run: \S+ (nap .* --stamp \w+)", "\n".join(tool_outputs(body))) or ["nap"]
+        turn = {"shell": f"{turn['follow']} {steps[-1].replace('<your line>', 'a summary')}"}
+    if "shell" in turn:
+        for shell in SHELL_TOOLS.keys() & tools.keys():
+            return {**turn, "tool": shell, "args": {SHELL_TOOLS[shell]: turn["shell"]}}
+        return {**turn, "tool": "exec", "code": f"text(await tools.exec_command({json.dumps({'cmd': turn['shell']})}))"}
+    if "tool" in turn:
+        for name in tools:
+            if name.endswith(turn["tool"]):
+                return {**turn, "tool": name}
+        code = f"text(await tools.mcp__memo__{turn['tool']}({json.dumps(turn['args'])}))"  # Codex's code mode
+        return {**turn, "tool": "exec", "code": code}
+    return turn
+
+
+def anthropic(body, turn, id):
+    usage = {"input_tokens": turn.get("tokens", 100), "output_tokens": 5}
+    message = {"id": f"msg_{id}", "type": "message", "role": "assistant", "model": body.get("model"), "usage": usage}
+    if "tool" in turn:
+        block = {"type": "tool_use", "id": f"toolu_{id}", "name": turn["tool"], "input": turn["args"]}
+        delta, stop = {"type": "input_json_delta", "partial_json": json.dumps(turn["args"])}, "tool_use"
+    else:
+        block = {"type": "text", "text": turn["text"]}
+        delta, stop = {"type": "text_delta", "text": turn["text"]}, "end_turn"
+    if not body.get("stream"):
+        return {**message, "content": [block], "stop_reason": stop}
+    empty = {**block, "input": {}} if "tool" in turn else {**block, "text": ""}
+    return [
+        {"type": "message_start", "message": {**message, "content": [], "stop_reason": None}},
+        {"type": "content_block_start", "index": 0, "content_block": empty},
+        {"type": "content_block_delta", "index": 0, "delta": delta},
+        {"type": "content_block_stop", "index": 0},
+        {"type": "message_delta", "delta": {"stop_reason": stop, "stop_sequence": None}, "usage": usage},
+        {"type": "message_stop"},
+    ]
+
+
+def openai(body, turn, id):
+    if "tool" in turn:
+        item = {"call_id": f"call_{id}", "name": turn["tool"]}
+        if "code" in turn:
+            item.update(type="custom_tool_call", input=turn["code"])
+        else:
+            item.update(type="function_call", arguments=json.dumps(turn["args"]))
+        if namespace := offered_tools(body).get(turn["tool"]):
+            item["namespace"] = namespace
+    else:
+        content = [{"type": "output_text", "text": turn["text"]}]
+        item = {"type": "message", "id": f"msg_{id}", "role": "assistant", "content": content}
+    tokens = turn.get("tokens", 100)
+    usage = {"input_tokens": tokens, "output_tokens": 5, "total_tokens": tokens + 5}
+    return [
+        {"type": "response.created", "response": {"id": f"resp_{id}"}},
+        {"type": "response.output_item.done", "output_index": 0, "item": item},
+        {"type": "response.completed", "response": {"id": f"resp_{id}", "usage": usage}},
+    ]
+
+
+def google(turn, streams):
+    part = {"functionCall": {"name": turn["tool"], "args": turn["args"]}} if "tool" in turn else {"text": turn["text"]}
+    tokens = turn.get("tokens", 100)
+    reply = {
+        "candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP", "index": 0}],
+        "usageMetadata": {"promptTokenCount": tokens, "candidatesTokenCount": 5, "totalTokenCount": tokens + 5},
+    }
+    return [reply] if streams else reply
+
+
+class Handler(BaseHTTPRequestHandler):
+    def log_message(self, *words):
+        pass
+
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
+        path, server, turn = self.path.partition("?")[0].lower(), self.server, {"text": "ok"}
+        if path.endswith("tokens"):
+            return self.answer({"input_tokens": 100, "totalTokens": 100})
+        if offered_tools(body):
+            server.requests.append(body)
+            turn = resolve(server.script.pop(0), body) if server.script else turn
+        if path.endswith("/messages"):
+            return self.answer(anthropic(body, turn, time.time_ns()))
+        if path.endswith("/responses"):
+            return self.answer(openai(body, turn, time.time_ns()))
+        if path.endswith("generatecontent"):
+            return self.answer(google(turn, "stream" in path))
+        return self.send_error(404)
+
+    def answer(self, reply):
+        kind, text = "application/json", json.dumps(reply)
+        if isinstance(reply, list):
+            names = [f"event: {event['type']}\n" if "type" in event else "" for event in reply]
+            kind, text = "text/event-stream", "".join(f"{n}data: {json.dumps(e)}\n\n" for n, e in zip(names, reply))
+        self.send_response(200)
+        self.send_header("Content-Type", kind)
+        self.send_header("Content-Length", str(len(text)))
+        self.end_headers()
+        self.wfile.write(text.encode())
+
+
+def run_job(job):
+    subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
+    server = ThreadingHTTPServer(("127.0.0.1", PORT), Handler)
+    server.script, server.requests = job["script"], []
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    with tempfile.TemporaryFile("w+") as output:
+        streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
+        agent = subprocess.Popen(job["command"], env=job["env"], cwd=job["cwd"], start_new_session=True, **streams)
+        try:
+            status = agent.wait(240)
+        except subprocess.TimeoutExpired:
+            os.killpg(agent.pid, signal.SIGKILL)
+            status = "timed out"
+        output.seek(0)
+        return {"status": status, "output": output.read(), "requests": server.requests}
+
+
+if __name__ == "__main__":
+    json.dump(run_job(json.load(sys.stdin)), sys.stdout)
