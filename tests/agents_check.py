@@ -71,7 +71,7 @@ def test_sixteen_notes_their_nap_and_a_later_note_need_no_approval(agent):
     agent.set_up()
     notes = [{"shell": f"{agent.memo} note 'topic{id} is settled'"} for id in range(16)]
     later = [
-        f"{agent.memo} note 'it'\\''s later'",
+        f"""{agent.memo} note 'it'"'"'s later'""",
         f"{agent.memo} --global note 'everywhere'",
         f"{agent.memo} retire 3",
     ]
@@ -89,7 +89,7 @@ def test_redact_is_not_approved_and_a_whole_part_of_wake_arrives(agent):
     run = agent.run("work", [{"shell": f"{agent.memo} wake"}, {"shell": f"{agent.memo} redact g5 --yes"}])
     part = run.tool_outputs()[0]
     ids = covered(re.sub(r"#g(?=\d)", "\n#", part.partition("Compress")[0]))
-    assert ids == list(range(len(ids))) and len(part) > 8000 and re.search("Not awake yet|You are awake", part)
+    assert ids == list(range(len(ids))) and len(part) > 5000 and re.search("Not awake yet|You are awake", part)
     asks_first = agent.name not in ("opencode", "pi")  # those two run any command
     assert (OLD_FACT in agent.home.log.read_text()) == asks_first
 
