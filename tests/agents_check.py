@@ -48,14 +48,16 @@ def record_events(agent):
 def test_the_past_comes_once_at_start_and_after_a_resume_a_fork_and_a_compaction(agent):
     record_events(agent)
     agent.set_up()
-    assert_has_past_once(agent.run("hello"))
-    assert_has_past_once(agent.run("again", arguments=agent.resume))
+    assert_has_past_once(agent.run("hello", [{"text": "an early answer"}]))
+    resumed = agent.run("again", arguments=agent.resume)
+    assert_has_past_once(resumed)
+    assert resumed.count("an early answer") == 1
     if agent.fork:
         assert_has_past_once(agent.run("aside", arguments=agent.fork))
     if agent.compact:
         run = agent.compact()
         assert_has_past_once(run)
-        assert run.count("ok") and (agent.name == "codex" or not run.count('"hello"'))
+        assert run.count("an early answer") == 0
 
 
 def test_a_recalled_line_reaches_the_model_once(agent):

@@ -3,6 +3,7 @@
 import hashlib
 import importlib.machinery
 import importlib.util
+import json
 import os
 import re
 import shlex
@@ -53,7 +54,16 @@ def covered(output):
 def snapshot(folder):
     """Every file's bytes, but for the lock and the caches."""
     files = {str(path.relative_to(folder)): path for path in folder.rglob("*") if path.is_file()}
-    return {name: path.read_bytes() for name, path in files.items() if not name.startswith((".lock", ".cache"))}
+    return {name: path.read_bytes() for name, path in files.items() if not {".lock", ".cache"} & set(name.split("/"))}
+
+
+def hook_text(result, event="SessionStart"):
+    assert result.status == 0 and result.out.isascii() and result.err == ""
+    if not result.out:
+        return ""
+    output = json.loads(result.out)["hookSpecificOutput"]
+    assert output["hookEventName"] == event
+    return output["additionalContext"]
 
 
 class Result:
@@ -75,15 +85,23 @@ class Home:
         self.today = TODAY
 
     def other(self, name):
-        """Another machine."""
+        """Another store."""
         other = Home(self.path.parent / name, self.path.parent / name / "memory")
         other.today = self.today
+        return other
+
+    def machine(self, name):
+        """Another machine with a home of its own, where projects and sync work."""
+        other = Home(self.path.parent / name)
+        other.today = self.today
+        other.ok("init")
         return other
 
     def __call__(self, *words):
         command, raw = memo.parse([str(word) for word in words])
         context = memo.Context(self.tool, self.env, str(self.cwd), memo.shell_phrase)
-        context.today, context.use_global = self.today, raw["global"]
+        context.today, context.use_global, context.home = self.today, raw["global"], str(self.path)
+        memo.adapt_to(context, memo.calling_agent(context))
         reply = memo.dispatch(context, command, raw)
         return Result(reply.status, *("".join(line + "\n" for line in lines) for lines in (reply.lines, reply.errors)))
 
@@ -121,6 +139,27 @@ class Home:
     def git(self, *words):
         identity = ["-c", "user.name=test", "-c", "user.email=test@localhost", "-c", "init.defaultBranch=main"]
         return self.run("git", *identity, *map(str, words), GIT_CONFIG_NOSYSTEM="1")
+
+    def repository(self, name, origin=None):
+        """Make a git repository, and go into it."""
+        self.cwd = self.path / name
+        self.cwd.mkdir(parents=True)
+        self.git("init"), self.git("commit", "--allow-empty", "-m", "start")
+        if origin:
+            self.git("remote", "add", "origin", origin)
+        return self.cwd
+
+    def hook(self, *options, **event):
+        """What a hook gives the model for an event in the current folder."""
+        result = self.spawn("hook", *options, stdin=json.dumps({"cwd": str(self.cwd), **event}).encode())
+        return hook_text(result, event.get("hook_event_name", "SessionStart"))
+
+    def rows(self, *scope):
+        return json.loads(self.ok(*scope, "show", "--all", "--json"))
+
+    def standing(self, *scope):
+        """The texts that stand, sorted, with a star before each pin."""
+        return sorted("*" * row["pin"] + row["text"] for row in self.rows(*scope) if row["stands"])
 
     def install(self):
         result = self.run("sh", str(ROOT / "install.sh"))

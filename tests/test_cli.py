@@ -140,3 +140,21 @@ def test_the_transcript_in_the_readme_is_real_output(installed):
     for command, output in steps:
         real = installed.shell(command, PATH=str(installed.path / ".local/bin")).out
         assert re.sub(r"\d{4}-\d\d-\d\d", "", real) == re.sub(r"\d{4}-\d\d-\d\d", "", output)
+
+
+def test_with_stdout_on_a_full_disk_the_status_says_what_was_saved(home):
+    assert home.shell(f"{shlex.join(home.tool)} note kept >/dev/full").status == 0 and home.texts() == ["kept"]
+    assert home.shell(f"{shlex.join(home.tool)} wake >/dev/full").status == 1
+
+
+def test_a_quote_written_as_the_prompt_teaches_is_saved(home):
+    taught = re.search(r"a quote inside as `(.*?)`", memo.PROMPT)[1]
+    home.shell(f"{shlex.join(home.tool)} note 'safe={taught}{taught} keeps $slashes'")
+    assert home.texts() == ["safe='' keeps $slashes"]
+
+
+def test_binding_options_without_argparse_agrees_with_argparse():
+    for line in ["note a --replaces 1 --pin b --replaces g2", "nap 0-7 x --stamp ab", "search -n 3 --global -- -x y"]:
+        name, *words = line.split()
+        bound, parsed = memo.bind(memo.COMMANDS[name], words), memo.parse_fully([name, *words])[1]
+        assert bound == {key: value for key, value in parsed.items() if value}

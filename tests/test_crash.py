@@ -13,6 +13,7 @@ COMMANDS = {
     "note": ["note", "new"],
     "replace": ["note", "--replaces", "3", "new"],
     "pin": ["pin", "3"],
+    "retire": ["retire", "3", "--why", "gone"],
     "nap": ["nap", "40-47", "a", "32-47", "b", "2-3", "c"],
     "forget": ["forget", "0-7"],
     "redact": ["redact", "3", "35", "--yes"],

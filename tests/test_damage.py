@@ -7,7 +7,7 @@ import shutil
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import covered, fact, memo, record, snapshot
+from support import covered, fact, memo, nap_words, record, snapshot
 
 FACTS = [fact(id) for id in range(40)]
 
@@ -129,6 +129,7 @@ def test_a_wild_id_is_repaired_in_a_store_with_a_redaction_and_a_backup_of_summa
 def test_trimming_only_the_end_of_the_file_keeps_the_last_memory(home):
     home.fill(3).ok("note", "the last")
     injure(home.log, bytes.rstrip)
+    shutil.rmtree(home.store / ".cache")
     assert home.texts()[3:] == ["the last"]
 
 
@@ -217,3 +218,102 @@ def test_doctor_reports_and_draws_the_tree(home):
         "   oldest to newest: = written, . due, W shown by wake, ? shown but due",
         "No faults.",
     ]
+
+
+@pytest.fixture
+def sealed(home):
+    """Summaries that memo wrote, over a log with one correction."""
+    home.fill(63).fill(["[replaces #20] corrected"]).ok("config", "WAKE_LINES=200")
+    home.settle(home.digest)
+    return home
+
+
+def drop_line(number):
+    return lambda content: b"".join(line for row, line in enumerate(content.splitlines(True)) if row != number)
+
+
+@pytest.mark.parametrize(
+    ("name", "injury", "due"),
+    [
+        ("LOG.txt", lambda log: log.replace(b"fact number 5 ", b"fake number 5 "), "0-7 0-15 0-31 0-63"),
+        ("LOG.txt", drop_line(63), "16-23 16-31 0-31 56-63 48-63 32-63 0-63"),
+        ("TREE/8", drop_line(6), "48-55 56-63"),
+        ("TREE/16", lambda level: b"0" * 32 + level[32:], "0-15 0-31 0-63"),
+    ],
+)
+def test_only_the_summaries_that_a_change_touches_are_due_again(sealed, name, injury, due):
+    before = set(sealed.summaries())
+    injure(sealed.store / name, injury)
+    assert sealed("doctor").status == 1
+    for block in due.split():
+        assert sealed.ok("search", sealed.summaries().get(block, "none")) == "No match.\n" or name == "TREE/8"
+    sealed.ok("pin", "40")
+    assert before - set(sealed.summaries()) == set(due.split())
+    sealed.assert_clean()
+
+
+def test_a_log_in_another_order_gets_no_summary_and_no_late_nap_over_other_memories(home):
+    home.fill(16).settle()
+    request = home.fill(15).ok("note", "the last")
+    home.log.write_bytes(b"".join(record(id, fact(31 - id)) for id in range(32)))
+    assert "summary of" not in home.ok("zoom", "0-15") + home.ok("zoom", "0-31")
+    assert "have changed" in home.refused(*nap_words(request))
+
+
+def test_an_unsealed_summary_is_trusted_and_sealed_by_the_next_writer(sealed):
+    for seals in (sealed.store / "TREE").glob("seal-*"):
+        seals.unlink()
+    assert sealed.digest("0-7") in sealed.ok("zoom", "0-15")
+    sealed.ok("note", "next")
+    injure(sealed.log, lambda log: log.replace(b"fact number 5 ", b"fake number 5 "))
+    assert "fake number 5" in sealed.ok("zoom", "0-15")
+
+
+def test_a_log_from_before_a_redaction_is_a_fault_and_is_redacted_again(home):
+    log = home.fill(["hunter2", "kept"]).log.read_bytes()
+    home.ok("redact", "0", "--yes")
+    home.log.write_bytes(log)
+    assert "hunter2" not in home.wake() and "was redacted" in home("doctor").out
+    home.ok("doctor", "--fix")
+    assert home.run("grep", "-r", "hunter2", str(home.store)).status == 1
+
+
+def test_the_owners_files_are_never_merged_or_deleted(store):
+    own = {
+        name: record(0, "mine")
+        for name in ("LOG-notes.txt", "LOG-notes.tmp", "LOG 2025.txt", "TREE/16.bak", "backups/mine")
+    }
+    (store.store / "backups").mkdir()
+    for name, content in own.items():
+        (store.store / name).write_bytes(content)
+    store.ok("doctor", "--fix"), store.ok("redact", "3", "--yes")
+    assert own.items() <= snapshot(store.store).items() and "mine" not in store.texts()
+
+
+def test_a_conflict_in_config_is_a_fault_that_fix_mends(home):
+    (home.store / "config").write_text("<<<<<<< HEAD\nWAKE_LINES = 7\n=======\nWAKE_LINES = 9\n>>>>>>> main\n")
+    assert "config" in home("doctor").out.partition("Fault")[2]
+    home.ok("doctor", "--fix")
+    assert (home.store / "config").read_text() == "WAKE_LINES = 7\n"
+
+
+def test_backups_stay_bounded(store):
+    for _ in range(25):
+        injure(store.log, HARMLESS["CRLF"])
+        store.ok("doctor", "--fix")
+    assert len(snapshot(store.store / "backups")) == 10
+
+
+def test_a_failed_command_leaves_even_a_repair_undone(store):
+    shutil.copy(store.log, store.store / "LOG 2.txt")
+    injure(store.log, HARMLESS["CRLF"])
+    for words in (["redact", "99", "--yes"], ["note", ""], ["nap", "32-39", ""]):
+        assert "Repaired" not in store.refused(*words)
+
+
+def test_a_reader_skips_a_torn_record_without_reading_the_log(home, monkeypatch):
+    home.fill(20_000).wake()
+    injure(home.log, lambda log: log + b"#20000 2026-03-01 half")
+    monkeypatch.delattr(memo, "mend_log")
+    woken = home("wake")
+    assert covered(woken.out) == list(range(20_000)) and "unfinished" in woken.err

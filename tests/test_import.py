@@ -1,9 +1,11 @@
 """Files as people really have them."""
 
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import memo, record, snapshot
+from support import FIXTURES, memo, record, snapshot
 
 CLEAN = "2026-03-01 café first\n2026-03-02 second\n"
 SAME = {
@@ -19,6 +21,7 @@ SAME = {
     "no-break spaces": CLEAN.replace(" ", "\xa0"),
     "slashes, dots": "2026/03/01 café first\n2026.03.02 second\n",
     "times": "2026-03-01T10:23:11 café first\n2026-03-02 10:23:11+01:00 second\n",
+    "minutes": "2026-03-01 09:15 café first\n2026-03-02 9:05 pm second\n",
     "numbered": "0000000001 | 2026-03-01T10:23:11 | café first\n0000000002 | 2026-03-02T09:00:00 | second\n",
     "month names": "March 1, 2026: café first\n2 Mar 2026 - second\n",
     "out of order": "2026-03-02 second\n2026-03-01 café first\n",
@@ -27,7 +30,7 @@ SAME = {
 }
 MARKDOWN = """\
 ---
-title: ignored
+type: user
 ---
 # CLAUDE.md
 
@@ -58,6 +61,76 @@ Style
 |---|---|
 | ruff | lint |
 """
+
+
+SHOP = "Shop service > Database maintenance > Use these commands for the local database"
+KINDS = {  # of file in fixtures/imports, and the memories that each must give
+    "01-subfolders": ["testing/clock: Tests need TZ=UTC", "top: The API listens on port 8100"],
+    "02-lead-in.md": [
+        "Shop > Never do any of these: Force-push to main",
+        "Shop > Never do any of these: Run migrations on production by hand",
+    ],
+    "03-daily": [
+        "2026-03-02 Work log - March 2, 2026: The queue is Redis",
+        "2026-03-09 Morning: The queue moved to SQS",
+    ],
+    "03-front-date.md": ["2026-03-02 Queue: The queue is Redis"],
+    "04-decisions.md": [
+        "2026-03-01 Decision: Use SQLite.",
+        '2026-03-01 Rationale for "Use SQLite": It needs no server.',
+        "2026-04-01 Decision: Move to Postgres.",
+        '2026-04-01 Rationale for "Move to Postgres": It handles many writers.',
+    ],
+    "05-memory.jsonl": [
+        "Shop: The dev server listens on port 4000 because another tool holds 3000",
+        "Shop: Staging is reachable only over the VPN",
+        "Shop: Invoices round half up to agree with the bank",
+        "Ledger: Written in Go",
+        "Shop calls Ledger",
+    ],
+    "06-code.md": [
+        f"{SHOP}: `shopctl db migrate --env local --yes # safe, run after each pull` "
+        "`shopctl db seed --env local --size small # safe, takes a minute`",
+        f"{SHOP} (continued): `shopctl db dump --env local --out dump.sql # do NOT run shopctl db reset --env prod`",
+    ],
+    "07-table.md": [
+        "Shop: Branch: main; May push: no; Needs review: yes",
+        "Shop: Branch: dev; May push: yes; Needs review: no",
+    ],
+    "08-headings.md": [
+        "Pitfalls > Image uploads over 10 MB fail on Safari behind the proxy: Fix: raise the body limit",
+        "Pitfalls: Always run the linter before a commit",
+        "Pitfalls > 本番環境では絶対に実行してはいけない操作: キャッシュの全削除",
+    ],
+    "09-index": ["Deploy: never on Fridays", "deploy: Deploys go through the release job."],
+    "10-separators.md": ["The shop uses pnpm.", "Staging needs the VPN.", "The user wants short answers."],
+    "11-date-subject.md": [
+        "Shop: 2027-01-31 is the day the TLS certificate expires",
+        "Shop: Staging needs the VPN",
+        "Shop: The API listens on port 8100",
+        "Shop: Tests need TZ=UTC",
+    ],
+    "12-optmem": [
+        "2026-03-01 shop: uses pnpm",
+        "2026-03-01 shop: staging needs the VPN",
+        "2026-03-02 shop: port is 4000",
+    ],
+    "13-split.md": [
+        "ルール: " + "あ" * 45,
+        'ルール (continued from "あああああああああ…"): ' + "あ" * 44 + "。",
+        "Shop: The nightly job exports orders, invoices, refunds, coupons, stock levels, supplier prices, "
+        "shipping labels, tax reports, customer consents,",
+        'Shop (continued from "The nightly job exports order…"): audit events, search synonyms and translated product '
+        "descriptions to the archive bucket, and during that window you must never restart the database.",
+    ],
+    "15-rules": ["For tests/**/*.py > tests: Rules for tests", "For tests/**/*.py > tests: Never touch the network"],
+}
+
+
+@pytest.fixture
+def home(home):
+    home.today = "2026-12-01"
+    return home
 
 
 def imported(home, content, *options, name="notes.txt"):
@@ -99,39 +172,43 @@ def test_encoding(home, encoding):
 
 def test_markdown(home):
     before = snapshot(home.store)
-    assert "Would import 10 memories" in imported(home, MARKDOWN, "--dry-run").out and snapshot(home.store) == before
+    assert imported(home, MARKDOWN, "--dry-run").out.splitlines()[-3:] == [
+        "Would import 8 memories as #0 to #7.",
+        "Skipped 1 comment: notes.txt",
+        "Skipped 1 field of front matter: type",
+    ]
+    assert snapshot(home.store) == before
     imported(home, MARKDOWN + f"\n{memo.BLOCK_START}\n## Memory\n- our own prompt\n{memo.BLOCK_END}\n")
     assert home.texts() == [
         "A paragraph that wraps.",
         "Testing: dash",
         "Testing: star that wraps",
-        "Testing: parent:",
         "Testing > parent: child",
         "Testing: (done) shipped",
         "Testing: (to do) planned",
-        "Testing: Run this: `# not a heading` `make test`",
-        "Style: Tool | Use",
-        "Style: ruff | lint",
+        "Testing > Run this: `# not a heading` `make test`",
+        "Style: Tool: ruff; Use: lint",
     ]
 
 
 def test_a_version_number_is_not_a_date(home):
     imported(home, "- 2024.1.2 is the last PyCharm that works\n")
-    assert home.ok("show") == "#0 2026-03-01 2024.1.2 is the last PyCharm that works\n"
+    assert home.ok("show") == "#0 2026-12-01 2024.1.2 is the last PyCharm that works\n"
 
 
 def test_importing_again_another_day_adds_only_what_is_new_and_nothing_redacted(home):
     imported(home, "- one\n- password hunter2\n")
     home.ok("redact", "1", "--yes")
-    home.today = "2026-04-01"
+    home.today = "2026-12-02"
     imported(home, "- one\n- password hunter2\n- two\n")
-    assert home.ok("show", "1-2") == "#1 2026-03-01 [redacted]\n#2 2026-04-01 two\n"
+    assert home.ok("show", "1-2") == "#1 2026-12-01 [redacted]\n#2 2026-12-02 two\n"
 
 
 def test_a_long_item_is_split_at_sentence_ends(home):
     sentences = [f"Sentence {number} says {'quite a lot ' * 9}in all." for number in range(4)]
     imported(home, "2026-01-01 " + " ".join(sentences))
-    assert home.texts() == [" ".join(sentences[:2]), " ".join(sentences[2:])]
+    pieces = [re.sub(r'^\(continued from "Sentence 0 says.*?"\): ', "", text) for text in home.texts()]
+    assert " ".join(pieces) == " ".join(sentences) and all(piece.endswith("all.") for piece in pieces)
 
 
 @given(st.text("ab .。한😀", max_size=200), st.integers(4, 60))
@@ -155,13 +232,65 @@ def test_a_claude_code_memory_folder(home):
         "#0 2025-01-02 vpn: Staging needs it.",
         "#1 2025-05-06 tabs: Prefers tabs, reason: width",
         "#2 2025-05-06 tabs: Use tabs in Go.",
-        "#3 2026-03-01 held in the index itself",
+        "#3 2026-12-01 Tabs: an index line",
+        "#4 2026-12-01 held in the index itself",
     ]
+    (folder / "vpn.md").write_text("---\nname: vpn\nmodified: '2025-08-08'\n---\n\nStaging needs it.\n")
+    assert home.ok("import", folder).startswith("Imported 0 memories.")
+
+
+@pytest.mark.parametrize("name", KINDS)
+def test_each_memory_is_true_when_read_alone_and_a_repeat_adds_nothing(home, name):
+    home.ok("import", FIXTURES / "imports" / name)
+    lines = [line.split(" ", 1)[1].removeprefix(home.today + " ") for line in home.ok("show").splitlines()]
+    assert lines == KINDS[name]
+    home.today = "2026-12-02"
+    assert home.ok("import", FIXTURES / "imports" / name).startswith("Imported 0 memories.")
+
+
+def test_skipped_files_are_counted_and_other_json_is_refused_by_name(home):
+    (home.path / "notes/deep").mkdir(parents=True)
+    for name, text in {"deep/a.md": "a fact", "deep/b.png": "", "c.json": '{"notes": ["x"]}'}.items():
+        (home.path / "notes" / name).write_text(text)
+    assert "Skipped 2 files of another kind: c.json, deep/b.png" in home.ok("import", "notes")
+    assert "JSON" in home.refused("import", "notes/c.json")
+
+
+def test_a_dry_run_shows_every_item(home):
+    assert (
+        imported(home, "".join(f"- item {n} of a long list\n" for n in range(900)), "--dry-run").out.count("  #") == 900
+    )
+
+
+def test_a_date_that_is_a_subject_or_in_the_future_stays_in_the_text(home):
+    imported(home, "2025-01-31 was the day we launched\n2027-01-31 certificate expires\n2026-01-01 plain\n")
+    assert home.ok("show").splitlines() == [
+        "#0 2026-01-01 plain",
+        "#1 2026-12-01 2025-01-31 was the day we launched",
+        "#2 2026-12-01 2027-01-31 certificate expires",
+    ]
+
+
+WORDS = st.integers(1, 90)
+LINES = st.tuples(
+    st.sampled_from(["# {}", "### {}", "- {}", "    - {}:", "{}:", "{}.", "", "```", "**{}**", "| {} |"]), WORDS
+)
+
+
+@given(st.lists(LINES, max_size=12), st.sampled_from([60, 280]))
+def test_no_word_of_any_markdown_is_dropped_and_every_memory_fits(shapes, limit):
+    lines = [shape.format(" ".join(f"w{row}x{n}" for n in range(words))) for row, (shape, words) in enumerate(shapes)]
+    importer = memo.Importer(limit, "2026-03-01", False)
+    importer.read("notes.md", lines)
+    saved = " ".join(item.text for item in importer.items)
+    assert set(re.findall(r"w\d+x\d+", " ".join(lines))) <= set(re.findall(r"w\d+x\d+", saved))
+    assert all(0 < len(item.text.encode()) <= limit for item in importer.items)
 
 
 @pytest.mark.parametrize("export", [lambda home: home.ok("show", "--all"), lambda home: home.log.read_text()])
 def test_our_own_output_reads_back_exactly(home, export):
     home.fill(["old", "[redacted]", " [pin] only text", "[pin, replaces #0] new", "twice", "twice", "2020-01-01 x"])
+    home.ok("retire", "4", "--why", "said twice"), home.ok("pin", "5"), home.ok("note", "--replaces", "8", "once")
     other = home.other("laptop").fill(0)
     for _ in range(2):
         imported(other, export(home))

@@ -103,7 +103,12 @@ def test_the_wheel_gives_a_command_from_the_same_file(home):
     home.cwd = ROOT
     home.run(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", str(home.path))
     (wheel,) = home.path.glob("*.whl")
+    assert wheel.name.startswith("memo_agent_memory-")
     assert zipfile.ZipFile(wheel).read("memo.py") == (ROOT / "memo").read_bytes()
     home.cwd, target = home.path, home.path.parent / "site"
     home.run(sys.executable, "-m", "pip", "install", "--no-index", "--target", str(target), str(wheel))
     assert home.run(str(target / "bin/memo"), "note", "one", PYTHONPATH=str(target)).out == "Saved as #0.\n"
+
+
+def test_an_update_does_not_print_the_prompt_again(installed):
+    assert "## Memory" not in installed.install().out

@@ -134,3 +134,32 @@ def test_forget_drops_a_summary_and_its_ancestors_and_no_others(home):
     assert before - set(home.summaries()) == {f"0-{2**power - 1}" for power in range(1, 14)}
     assert home.log.read_bytes() == log
     assert asked(reply) == [f"0-{2**power - 1}" for power in range(3, 14)]
+
+
+def test_zoom_of_a_block_that_is_not_complete_shows_what_exists(home):
+    assert tiles(home.fill(100).ok("zoom", "64-127")) == [range(64, 96), *(range(id, id + 1) for id in range(96, 100))]
+
+
+def test_a_summary_that_starts_with_its_own_heading_is_saved_without_it(home):
+    home.fill(8).ok("nap", "0-7", "#0-7 2026-03-01 the gist")
+    assert home.summaries() == {"0-7": "the gist"}
+
+
+def test_the_owner_reviews_a_week_and_prunes_it(home):
+    home.fill(3).today = "2026-03-09"
+    for text in ("one", "two", "three", "four"):
+        home.ok("note", text)
+    assert covered(home.ok("show", "--since", "7d")) == covered(home.ok("show", "--since", "2026/3/2")) == [3, 4, 5, 6]
+    assert covered(home.ok("show", "0", "5-6")) == [0, 5, 6] and "not a date" in home.refused(
+        "show", "--since", "3/2/26"
+    )
+    home.ok("retire", "0", "3-4"), home.ok("redact", "1-2", "6", "--yes")
+    assert home.standing() == ["three"]
+
+
+def test_show_since_pages_without_losing_a_line(home):
+    home.fill(40).ok("config", "PART_LINES=12")
+    output, ids = home.ok("show", "--since", "2026-03-01"), []
+    while ids.extend(covered(output)) or "Run: " in output:
+        output = home.follow(output).out
+    assert ids == list(range(40))

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import shlex
 
 import pytest
 from support import covered, fact
@@ -142,3 +143,20 @@ def test_versions_notifications_and_batches(home):
     assert [answer["result"]["protocolVersion"] for answer in (old, unknown)] == ["2024-11-05", "2025-11-25"]
     assert batch == [{"jsonrpc": "2.0", "id": 0, "result": {}}]
     assert found["result"]["resultType"] == "complete" and len(found["result"]["instructions"]) <= 512
+
+
+def test_ids_come_as_numbers_lists_or_words(home):
+    home.fill(6)
+    assert call(home, "retire", ids=[0, "1-2"], why="gone")[0].count("Retired") == 3
+    assert call(home, "note", text="both", replaces="3, 4")[0].count("Replaced") == 2
+    assert call(home, "search", words="fact", n=1.0)[0].endswith("1 match.")
+
+
+@pytest.mark.parametrize(("version", "has_id"), [("2025-06-18", True), ("2025-11-25", False)])
+def test_an_error_with_no_request_has_a_null_id_only_in_old_revisions(home, version, has_id):
+    assert ("id" in exchange(home, request("initialize", protocolVersion=version), b"{oops")[1]) == has_id
+
+
+def test_a_closed_stdin_is_a_quiet_exit(home):
+    result = home.shell(f"{shlex.join(home.tool)} mcp <&-")
+    assert (result.status, result.out, result.err) == (0, "", "")

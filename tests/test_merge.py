@@ -95,7 +95,9 @@ def test_merge_refuses_what_is_not_a_log(home):
     assert "No such file" in home.refused("merge", home.path / "nothing")
 
 
-@pytest.mark.parametrize("name", ["LOG (Jo's conflicted copy).txt", "LOG 2.txt", "LOG.sync-conflict-2026-ABC.txt"])
+@pytest.mark.parametrize(
+    "name", ["LOG (Jo's conflicted copy).txt", "LOG 2.txt", "LOG.sync-conflict-2026-ABC.txt", "LOG.txt.conflict1"]
+)
 def test_a_conflict_copy_is_announced_and_merged(pair, name):
     a, b = pair
     diverge(a, "A", 15, 2), diverge(b, "B", 12, 17)
@@ -158,3 +160,109 @@ def test_a_conflict_copy_does_not_carry_redacted_text_into_the_backups(home):
     (home.store / "LOG 2.txt").write_bytes(before + record(1, "theirs"))
     home.ok("doctor", "--fix")
     assert home.texts() == ["[redacted]", "theirs"] and home.run("grep", "-r", "hunter2", str(home.store)).status == 1
+
+
+def exchange(a, b, rounds=5):
+    """Merge back and forth. After the first round nothing may be added."""
+    a.ok("merge", b.store), b.ok("merge", a.store), a.ok("merge", b.store)
+    logs = a.log.read_bytes(), b.log.read_bytes()
+    for _ in range(rounds):
+        b.ok("merge", a.store), a.ok("merge", b.store)
+    assert (a.log.read_bytes(), b.log.read_bytes()) == logs and a.standing() == b.standing()
+    return a.standing()
+
+
+@pytest.fixture
+def twins(home):
+    """Two stores that share one fact, under different ids."""
+    other = home.other("laptop").fill(["own", "X"])
+    home.fill(["X"]).ok("merge", other.store)
+    return home, other
+
+
+def test_a_correction_of_a_redacted_note_arrives_once(twins):
+    a, b = twins
+    b.ok("redact", "1", "--yes"), a.ok("note", "--replaces", "0", "Z")
+    assert exchange(a, b) == ["Z", "own"]
+
+
+@pytest.mark.parametrize("change", [["note", "--replaces", "0", "Z"], ["retire", "0"], ["redact", "0", "--yes"]])
+def test_a_change_reaches_the_other_sides_pinned_copy(twins, change):
+    a, b = twins
+    b.today = "2026-03-02"
+    a.ok(*change), b.ok("pin", "1")
+    assert [text for text in exchange(a, b) if "X" in text] == [] and "X" not in a.wake() + b.wake()
+
+
+def test_every_step_of_one_day_arrives(twins):
+    a, b = twins
+    a.ok("note", "--replaces", "0", "Y"), a.ok("note", "--replaces", "2", "X")
+    a.ok("pin", "1"), a.ok("unpin", "1"), a.ok("pin", "1")
+    a.fill(["p", "q", "r"]).ok("retire", "7-9")
+    assert exchange(b, a) == ["*own", "X"] and len(a.rows()) == len(b.rows()) == 13
+
+
+def test_pins_of_one_fact_on_two_days_stand_once_and_can_be_lifted(twins):
+    a, b = twins
+    b.today = "2026-03-02"
+    a.ok("pin", "0"), b.ok("pin", "1")
+    assert exchange(a, b) == ["*X", "own"]
+    a.ok("unpin", "0")
+    assert exchange(a, b) == ["X", "own"]
+
+
+def test_rival_corrections_both_stand_and_are_quoted(twins):
+    a, b = twins
+    a.ok("note", "--replaces", "0", "Y"), b.ok("note", "--replaces", "1", "Z")
+    assert "\n  #2 2026-03-01 Y\n  #3 2026-03-01 Z\n" in a.ok("merge", b.store)
+    assert exchange(a, b) == ["Y", "Z", "own"]
+
+
+def test_one_text_that_corrects_two_facts_ends_both(twins):
+    a, b = twins
+    a.ok("note", "--replaces", "0", "Z"), b.ok("note", "--replaces", "0", "Z")
+    assert exchange(a, b) == ["Z"]
+
+
+def test_a_correction_that_no_longer_fits_with_longer_ids_still_ends_its_target(home):
+    other = home.other("laptop").fill(["old", "[pin, replaces #0] " + "w" * 280])
+    home.fill(10_001)
+    for added in ("3 memories", "0 memories"):
+        assert home.ok("merge", other.store).startswith(f"Merged {added}")
+    assert "old" not in home.standing() and "*" + "w" * 280 in home.standing()
+
+
+def test_both_redactions_hold_after_a_conflict_copy_of_the_fingerprints(pair):
+    a, b = pair
+    a.ok("redact", "1", "--yes"), b.ok("redact", "2", "--yes")
+    shutil.copy(b.store / "REDACTED", a.store / "REDACTED (Jo's conflicted copy)")
+    a.ok("doctor", "--fix")
+    assert a.texts()[1:3] == ["[redacted]"] * 2
+    a.assert_clean()
+
+
+def test_a_merge_over_the_pin_cap_says_so_and_pins_can_still_shrink(home):
+    home.fill([f"[pin] ours {number} ".ljust(280, "x") for number in range(10)])
+    theirs = home.other("laptop").fill([f"[pin] theirs {number} ".ljust(280, "x") for number in range(10)])
+    assert "over their cap" in home.ok("merge", theirs.store) and len(home.hook().encode()) < 9500
+    home.ok("unpin", "0"), home.ok("note", "--replaces", "1", "shorter")
+    assert "capped" in home.refused("note", "--pin", "more")
+
+
+@pytest.mark.parametrize("style", ["merge", "union"])
+@pytest.mark.parametrize("corrector", [0, 1])
+def test_marks_stay_on_their_targets_when_git_joins_an_identical_line(home, style, corrector):
+    clones = a, b = home, home.other("laptop")
+    if style == "union":
+        (a.store / ".gitattributes").write_text("* -text\nLOG.txt merge=union\nREDACTED merge=union\n")
+    a.cwd = a.store
+    a.git("init"), a.git("add", "-A"), a.git("commit", "-m", "start"), b.git("clone", a.store, b.store)
+    b.cwd = b.store
+    for name, clone in zip("AB", clones):
+        clone.ok("note", "--pin", f"{name} rule"), clone.ok("note", f"{name} secret"), clone.ok("redact", "1", "--yes")
+    clones[corrector].ok("note", "--replaces", "0", "corrected")
+    for clone in clones:
+        clone.git("add", "-A"), clone.git("commit", "-m", "notes")
+    a.git("pull", "--no-rebase", b.store, "main")
+    a.ok("doctor", "--fix")
+    assert a.standing() == [f"*{'BA'[corrector]} rule", "*corrected"]

@@ -1,110 +1,91 @@
-"""Random commands, injuries and merges on two machines, against a model that only knows sets of texts."""
+"""Seeded random histories on three machines, connected by merge, by git, and by a folder that delivers badly."""
 
-import json
-import re
+import random
 import shutil
-import tempfile
-from pathlib import Path
 
-from hypothesis import settings
-from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
-from support import Home, asked, covered
+import pytest
+from machines import SCALE, Machines
+from support import snapshot
 from test_damage import HARMLESS
 
-SIDE, PICK = st.integers(0, 1), st.integers(0, 999)
-INJURIES = st.sampled_from(["stripped", "CRLF", "BOM", "no last newline", "NUL tail", "torn record", "pasted twice"])
+INJURIES = ["stripped", "CRLF", "BOM", "no last newline", "NUL tail", "pasted twice"]
 
 
-class TwoMachines(RuleBasedStateMachine):
-    def __init__(self):
-        super().__init__()
-        self.folder = Path(tempfile.mkdtemp())
-        self.homes = [Home(self.folder / name, self.folder / name / "memory").fill(0) for name in "ab"]
-        self.texts = [set(), set()]
-        self.corrections = {}  # new text: the text that it replaces
-        self.redacted = [set(), set()]
-        self.serial = 0
-        for side, home in enumerate(self.homes):
-            home.ok("config", "WAKE_LINES=6", "NAP_EVERY=4")
-            self.note(side, 3)
-
-    def teardown(self):
-        shutil.rmtree(self.folder)
-
-    def fresh(self, side):
-        self.serial += 1
-        self.texts[side].add(f"<{self.serial}>")
-        return f"<{self.serial}>"
-
-    def rows(self, side):
-        return json.loads(self.homes[side].ok("show", "--all", "--json"))
-
-    def standing(self, side, pick):
-        rows = [row for row in self.rows(side) if row["text"][0] == "<" and row["replaced_by"] is None]
-        return rows[pick % len(rows)] if rows else None
-
-    @rule(side=SIDE, notes=st.integers(1, 7))
-    def note(self, side, notes):
-        for _ in range(notes):
-            self.homes[side].ok("note", self.fresh(side))
-
-    @rule(side=SIDE, pick=PICK, pin=st.booleans())
-    def correct(self, side, pick, pin):
-        if old := self.standing(side, pick):
-            text = self.fresh(side)
-            self.corrections[text] = old["text"]
-            self.homes[side].ok("note", text, "--replaces", old["id"], *["--pin"] * pin)
-
-    @rule(side=SIDE, pick=PICK)
-    def redact(self, side, pick):
-        if old := self.standing(side, pick):
-            self.homes[side].ok("redact", old["id"], "--yes")
-            self.redacted[side].add(old["text"])
-
-    @rule(side=SIDE)
-    def nap(self, side):
-        """Each summary lists the texts that stand beneath it."""
-        texts = [row["text"] if row["replaced_by"] is None else "" for row in self.rows(side)]
-        for block in asked(self.homes[side].ok("nap")):
-            low, high = map(int, block.split("-"))
-            self.homes[side]("nap", block, "has " + "".join(texts[low : high + 1][:20]))
-
-    @rule(side=SIDE)
-    def forget(self, side):
-        self.homes[side].ok("forget", "0-1")
-
-    @rule(side=SIDE, injury=INJURIES)
-    def injure(self, side, injury):
-        home = self.homes[side]
-        home.ok("doctor", "--fix")
-        home.log.write_bytes(HARMLESS[injury](home.log.read_bytes()))
-
-    @rule(side=SIDE, name=st.sampled_from(["TREE", ".cache"]))
-    def delete(self, side, name):
-        shutil.rmtree(self.homes[side].store / name, ignore_errors=True)
-
-    @rule(side=SIDE)
-    def merge(self, side):
-        self.homes[side].ok("merge", self.homes[1 - side].store)
-        self.texts[side] |= self.texts[1 - side]
-        self.redacted[side] |= self.redacted[1 - side]
-
-    @invariant()
-    def nothing_is_lost_doubled_or_untrue(self):
-        for side, home in enumerate(self.homes):
-            rows = self.rows(side)
-            live = [row for row in rows if row["text"] != "[redacted]"]
-            assert sorted(row["text"] for row in live) == sorted(self.texts[side] - self.redacted[side])
-            for row in live:
-                if self.corrections.get(row["text"]) not in (None, *self.redacted[side]):
-                    assert rows[row["replaces"]]["text"] == self.corrections[row["text"]]
-            assert covered(home.wake()) == list(range(len(rows)))
-            for block, summary in home.summaries().items():
-                low, high = map(int, block.split("-"))
-                standing = {row["text"] for row in rows[low : high + 1] if row["replaced_by"] is None}
-                assert set(re.findall(r"<\d+>", summary)) <= standing
+@pytest.fixture
+def homes(home):
+    return [home, home.machine("laptop"), home.machine("desktop")]
 
 
-TestTwoMachines = TwoMachines.TestCase
-TestTwoMachines.settings = settings(max_examples=15, stateful_step_count=30)
+def play(machines, steps, exchange, settle, files):
+    """Write and exchange at random. After two quiet rounds all agree, and a third writes nothing."""
+    choose = machines.choose
+    for _ in range(steps):
+        home = choose.choice(machines.homes)
+        exchange(home) if choose.random() < 0.3 else machines.write(home)
+        machines.check(home)
+    for _ in range(2):
+        settle()
+    machines.check_agreement()
+    before = files()
+    settle()
+    assert files() == before
+
+
+@pytest.mark.parametrize("seed", range(30 * SCALE))
+def test_stores_that_merge_and_are_injured(homes, seed):
+    choose = random.Random(seed)
+
+    def exchange(home):
+        other = choose.choice([each for each in homes if each is not home])
+        home.ok("merge", other.store)
+        if choose.random() < 0.2 and other.rows():
+            other.log.write_bytes(HARMLESS[choose.choice(INJURIES)](other.log.read_bytes()))
+            home.ok("merge", other.store), other.ok("doctor", "--fix")
+        elif choose.random() < 0.2:
+            shutil.rmtree(home.store / choose.choice(["TREE", ".cache"]), ignore_errors=True)
+
+    def settle():
+        for home in homes:
+            for other in homes:
+                home.ok("merge", other.store)
+
+    play(Machines(homes, choose), 70, exchange, settle, lambda: [home.log.read_bytes() for home in homes])
+
+
+@pytest.mark.parametrize("seed", range(3 * SCALE))
+def test_machines_that_sync_through_git(homes, seed):
+    place = homes[0].path.parent / "place.git"
+    homes[0].git("init", "--bare", place)
+    for home in homes:
+        home.ok("sync", place)
+    machines = Machines(homes, random.Random(seed), only_notes=seed % 3 == 0)
+
+    def files():
+        return [snapshot(place), *(snapshot(home.store) for home in homes)]
+
+    play(machines, 80, lambda home: home.ok("sync"), lambda: [home.ok("sync") for home in homes], files)
+
+
+@pytest.mark.parametrize("seed", range(12 * SCALE))
+def test_machines_that_sync_through_a_folder_whose_files_come_late_or_half_written(homes, seed):
+    choose = random.Random(seed)
+    folders = {home: home.path / "Dropbox" for home in homes}
+    for home, folder in folders.items():
+        folder.mkdir()
+        home.ok("sync", folder)
+    own = {home: next(folder.glob("machines/*")).relative_to(folder) for home, folder in folders.items()}
+
+    def deliver(home, reliability):
+        for other in homes:
+            for name, content in snapshot(folders[other] / own[other]).items():
+                if other is not home and choose.random() < reliability:
+                    path = folders[home] / own[other] / name
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                    path.write_bytes(content if choose.random() < reliability else content[: len(content) // 2])
+        home.ok("sync")
+
+    def files():
+        return [snapshot(folder) for home in homes for folder in (home.store, folders[home] / own[home])]
+
+    machines = Machines(homes, choose, only_notes=seed % 4 == 0)
+    play(machines, 80, lambda home: deliver(home, 0.85), lambda: [deliver(home, 1) for home in homes], files)

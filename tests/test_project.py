@@ -1,14 +1,32 @@
 """A memory for each repository."""
 
+import json
+import os
+import re
+import shutil
+
 import pytest
+from support import Home, asked, covered, memo, snapshot
 
 
-def repository(home, name):
-    home.cwd = home.path / name
-    home.cwd.mkdir(parents=True)
-    home.git("init"), home.git("commit", "--allow-empty", "-m", "start")
+def repository(home, name, origin=None):
+    home.repository(name, origin)
     home.ok("init", "--project")
     return home.cwd
+
+
+def start(home):
+    """A session's start, through the hook that setup installs."""
+    return home.hook("--agent", "claude", "--projects", source="startup")
+
+
+def stores_of(home):
+    return sorted((home.path / ".optmem/projects").glob("*"))
+
+
+def fill_project(home, texts):
+    (folder,) = stores_of(home)
+    return Home(home.path, folder).fill(texts)
 
 
 @pytest.fixture
@@ -67,3 +85,179 @@ def test_project_needs_a_repository_and_a_pointer_that_stays_inside(project):
     assert "names no store" in project.refused("note", "x")
     project.cwd = project.path
     assert "not in a git repository" in project.refused("init", "--project")
+
+
+def test_the_hook_gives_each_repository_its_own_store_and_shows_no_others(home):
+    home.ok("note", "a global fact")
+    for name in ("shop", "blog"):
+        home.repository(name)
+        assert "#g0 2026-03-01 a global fact" in start(home) and "shop fact" not in start(home)
+        assert home.ok("note", f"{name} fact") == "Saved as #0.\n"
+    assert "blog fact" in start(home) and "shop" not in start(home) + home.ok("search", "fact") + home.ok(
+        "recall", "fact"
+    )
+
+
+def test_no_store_is_started_with_one_memory_at_home_or_by_other_commands(home):
+    home.ok("setup", "claude", "--one-memory")
+    assert "--projects" not in (home.path / ".claude/settings.json").read_text()
+    home.git("init"), start(home)
+    home.repository("shop")
+    home.hook("--agent", "claude"), home.ok("note", "x"), home.wake()
+    assert stores_of(home) == []
+
+
+@pytest.mark.parametrize(
+    "origin",
+    ["https://jo:pw@Host.example/team/shop.git/", "ssh://git@host.example:22/team/shop", "host.example:team/shop"],
+)
+def test_another_clone_of_an_origin_finds_the_same_store(home, origin):
+    home.repository("first", "git@host.example:team/shop.git")
+    start(home), home.ok("note", "shared fact")
+    home.repository("second", origin)
+    assert "shared fact" in start(home) and len(stores_of(home)) == 1
+    assert home.ok("projects").startswith("first (here): host.example/team/shop, 1 memory, 2026-03-01 to 2026-03-01\n")
+
+
+def test_an_origin_that_is_added_is_recorded_and_a_change_is_announced(project):
+    project.git("remote", "add", "origin", "host.example:a/app")
+    assert not start(project).startswith("memo:") and "host.example/a/app" in project.ok("projects")
+    project.git("remote", "set-url", "origin", "host.example:b/app")
+    assert "origin has changed" in start(project).splitlines()[0]
+    project.ok("init", "--project")
+    assert "origin has changed" not in start(project) and project.texts() == ["a project fact"]
+
+
+def test_a_submodule_and_a_link_into_a_repository_use_its_store(project):
+    home, app = project, project.cwd
+    library = home.repository("library")
+    home.cwd = app
+    home.git("-c", "protocol.file.allow=always", "submodule", "add", library, "vendor")
+    (home.path / "link").symlink_to(app / "vendor")
+    for folder in (app / "vendor", home.path / "link"):
+        home.cwd = folder
+        assert "a project fact" in start(home) and len(stores_of(home)) == 1
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [lambda home: (home.cwd / ".git/memo-store").write_text("\0"), lambda home: shutil.rmtree(stores_of(home)[0])],
+)
+def test_a_damaged_pointer_or_a_deleted_store_is_one_line_and_no_note_goes_astray(project, damage):
+    damage(project)
+    problem, *past = start(project).splitlines()
+    assert problem.startswith("memo: ") and "init --project" in problem and "#g1 2026-03-01 a global fact" in past
+    assert "init --project" in project.refused("note", "x")
+    project.ok("init", "--project")
+    assert project.ok("note", "x").startswith("Saved as #") and "x" not in project.standing("--global")
+
+
+def test_a_repository_that_cannot_be_written_to_says_where_notes_go(home, monkeypatch):
+    home.repository("shop")
+    replace = os.replace
+
+    def read_only(source, target):
+        if ".git" in target:
+            raise OSError(30, "Read-only file system", target)
+        replace(source, target)
+
+    monkeypatch.setattr(os, "replace", read_only)
+    context = memo.Context(home.tool, home.env, str(home.cwd), memo.shell_phrase)
+    problem = memo.answer_event(context, memo.Agent(), {}, "SessionStart", True).splitlines()[0]
+    assert "Read-only" in problem and "Notes go to the global one" in problem and stores_of(home) == []
+
+
+def test_detach_deletes_nothing_and_the_hook_respects_it(project):
+    project.ok("projects", "--detach")
+    assert "a project fact" not in start(project) and project.ok("note", "x") == "Saved as #2.\n"
+    project.ok("init", "--project")
+    assert project.texts() == ["a project fact"]
+
+
+@pytest.mark.parametrize(("everywhere", "own", "shares"), [(500, 500, (24, 72)), (500, 3, (93, 3)), (3, 500, (3, 93))])
+def test_the_global_store_gets_a_quarter_and_each_gets_what_the_other_leaves(home, everywhere, own, shares):
+    repository(home.fill(everywhere), "app")
+    fill_project(home, own)
+    woken = home.wake()
+    assert covered(woken) == list(range(own)) and woken.index("#g0") < woken.index("\n#0")
+    assert (len(re.findall(r"(?m)^#g\d", woken)), len(re.findall(r"(?m)^#\d", woken))) == pytest.approx(shares, abs=1)
+
+
+def test_paging_loses_no_line_of_either_store(home):
+    repository(home.fill(300), "app")
+    fill_project(home, 200)
+    home.ok("config", "PART_LINES=10")
+    serial = iter(range(1000))
+    woken = "".join(
+        home.wake_parts(lambda: [home.ok(*scope, "note", f"n{next(serial)}") for scope in ([], ["--global"])])
+    )
+    assert covered(woken) == list(range(200))
+    assert covered(re.sub(r"(?m)^#(?!g).*", "", woken).replace("#g", "#")) == list(range(300))
+
+
+def test_global_summaries_are_asked_for_from_a_project_with_g_ids(home):
+    repository(home.fill(400), "app")
+    request = home.wake().partition("You are awake.\n")[2]
+    assert request.startswith("Compress memories #g") and asked(request)[0].startswith("g")
+    assert home.follow(request).status == 0
+    home.settle()
+    assert "not summarised" not in home.wake() and home.ok("zoom", "g0-31").startswith("#g0-15 ")
+
+
+def test_a_plain_id_is_the_projects_and_a_g_id_the_global_stores(project):
+    assert (
+        project.ok("note", "--replaces", "g0", "a new rule") == "Saved as #g2.\nReplaced #g0 2026-03-01 a global rule\n"
+    )
+    assert "both stores" in project.refused("note", "--replaces", "g1", "--replaces", "0", "x")
+    assert project.ok("show", "g2", "0").splitlines() == [
+        "#g2 2026-03-01 [pin, replaces #g0] a new rule",
+        "#0 2026-03-01 a project fact",
+    ]
+    project.ok("unpin", "g2"), project.ok("retire", "g1"), project.ok("pin", "0")
+    assert (project.standing("--global"), project.standing()) == (["a new rule"], ["*a project fact"])
+    assert project.ok("--global", "note", "more") == "Saved as #5.\nWithout --global, it is g5.\n"
+
+
+def test_recall_pages_through_both_stores(project):
+    project.fill(20), fill_project(project, 20), project.ok("config", "PART_LINES=9")
+    output, names = project.ok("recall", "fact number"), []
+    while names.extend(re.findall(r"(?m)^#(g?\d+) ", output)) or "Run: " in output:
+        output = project.follow(output).out
+    assert sorted(names) == sorted([*(f"g{id}" for id in range(2, 22)), *map(str, range(1, 21))])
+
+
+def test_move_splits_an_old_log_and_a_repeat_finishes_the_job(home):
+    home.fill(["shop: old", "blog: theirs", "[replaces #0] shop: new", "[pin] shop: rule", "likes shop: talk"])
+    repository(home, "shop")
+    before, log = snapshot(home.path / ".optmem"), home.log.read_bytes()
+    assert "Would move 2 memories" in home.ok("move", "--matching", "^shop:", "--dry-run")
+    assert snapshot(home.path / ".optmem") == before
+    home.today = "2026-04-01"
+    for _ in range(2):  # the second time as after a crash between the two stores
+        home.log.write_bytes(log)
+        home.ok("move", "--matching", "^shop:")
+        assert home.ok("show") == "#0 2026-03-01 shop: new\n#1 2026-03-01 [pin] shop: rule\n"
+        assert home.standing("--global") == ["blog: theirs", "likes shop: talk"]
+    home.ok("move", "0")
+    home.ok("move", "g7")  # back again, where the retired copy does not count as moved
+    assert home.standing() == ["*shop: rule", "shop: new"]
+    repository(home, "blog")
+    assert "shop: rule" not in home.wake() + home.ok("recall", "shop") + home.ok("search", "shop rule")
+
+
+def test_redact_names_a_copy_in_the_other_store(project):
+    project.ok("move", "g1")
+    assert "Memory #g1 has the same text." in project.ok("redact", "1", "--yes")
+
+
+def test_a_project_inherits_the_global_settings_until_it_sets_its_own(project):
+    project.ok("--global", "config", "ENTRY_CHARS=10")
+    assert "limit 10" in project.refused("note", "x" * 11)
+    project.ok("config", "ENTRY_CHARS=20"), project.ok("note", "x" * 11)
+
+
+def test_mcp_serves_the_project_that_claude_code_names(project):
+    folder, project.cwd = project.cwd, project.path
+    call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "show", "arguments": {"ids": "0 g1"}}}
+    answer = project.spawn("mcp", stdin=json.dumps(call).encode(), CLAUDE_PROJECT_DIR=str(folder)).out
+    assert "a project fact" in answer and "#g1 2026-03-01 a global fact" in answer

@@ -133,5 +133,46 @@ def test_the_shortcuts_of_recall_agree_with_a_plain_regex(pattern, texts):
     records = [record(id, text) for id, text in enumerate(texts)]
     lines = [unicodedata.normalize("NFC", raw.decode().replace("\t", " ").rstrip()) for raw in records]
     regex = re.compile(unicodedata.normalize("NFC", pattern), re.IGNORECASE)
-    expected = [id for id, line in enumerate(lines) if regex.search(line)]
+    anchored = "^" in pattern  # which also matches where the text starts
+    expected = [
+        id
+        for id, line in enumerate(lines)
+        if regex.search(line) or (anchored and regex.search(line.split(" ", 2)[2].strip()))
+    ]
     assert [memory.id for memory in memo.Recall(pattern).matches(0, b"".join(records))] == expected[::-1]
+
+
+@pytest.mark.parametrize(
+    ("query", "best"), [("redis", 0), ("using", 2), ("may I push?", 3), ("--no-verify", 4), ("made in May", 5)]
+)
+def test_whole_words_word_forms_months_and_flags(home, query, best):
+    texts = ["sessions are in redis", "redirect loop", "use uv", "push on Fridays", "never pass --no-verify"]
+    home.fill(texts).log.write_bytes(home.log.read_bytes() + record(5, "made it", "2026-05-01"))
+    found = covered(home.ok("search", query))
+    assert found[0] == best and (5 in found) == (best == 5)
+
+
+def test_recall_anchors_at_the_start_of_the_text(home):
+    assert covered(home.fill(["shop: uses pnpm", "[pin] shop: rule", "the shop: x"]).ok("recall", "^shop:")) == [0, 1]
+
+
+def test_a_rare_word_outweighs_a_common_one(home):
+    home.log.write_bytes(
+        b"".join(record(id, text, f"2026-01-{id + 1:02}") for id, text in enumerate(["kafka", *["deploy"] * 9]))
+    )
+    assert covered(home.ok("search", "kafka deploy"))[0] == 0
+
+
+def test_words_of_the_same_day_count_a_little_and_those_of_another_day_not_at_all(home):
+    def best(other_day):
+        texts = ["redis", *["filler"] * 9, "timeout", *["filler"] * 40, "redis", "filler", "filler"]
+        days = [other_day if id == 10 else "2026-03-01" for id in range(len(texts))]
+        home.log.write_bytes(b"".join(map(record, range(len(texts)), texts, days)))
+        return next(id for id in covered(home.ok("search", "redis timeout")) if id != 10)
+
+    assert (best("2026-03-01"), best("2026-03-02")) == (0, 51)
+
+
+def test_words_that_stand_side_by_side_in_both_come_first(home):
+    home.fill(["the connection pool is small", *["filler"] * 40, "pool table, and a connection"])
+    assert covered(home.ok("search", "connection pool")) == [0, 41]

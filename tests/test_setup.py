@@ -1,11 +1,10 @@
-"""setup and hook. Users' own text survives."""
+"""setup. Users' own text survives."""
 
 import ast
 import json
-import shlex
 
 import pytest
-from support import covered, memo, snapshot
+from support import ROOT, memo, snapshot
 
 SETTINGS = {"claude": ".claude/settings.json", "codex": ".codex/hooks.json", "gemini": ".gemini/settings.json"}
 OWN = {
@@ -19,13 +18,6 @@ def write(path, content):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content.encode())
     return path
-
-
-def context(result):
-    assert result.status == 0 and result.out.isascii()
-    output = json.loads(result.out)["hookSpecificOutput"]
-    assert output["hookEventName"] == "SessionStart"
-    return output["additionalContext"]
 
 
 @pytest.mark.parametrize("agent", SETTINGS)
@@ -42,10 +34,11 @@ def test_twice_then_remove_beside_another_tools_hook(home, agent):
     assert snapshot(home.path) == before
 
 
-@pytest.mark.parametrize("agent", [*memo.AGENTS, "notes/AGENTS.md"])
-def test_remove_leaves_no_file_of_ours(home, agent):
-    before = snapshot(home.path)
-    assert "Updated" in home.ok("setup", agent)
+@pytest.mark.parametrize("words", [*memo.AGENTS, *(f"{name} --mcp" for name in memo.AGENTS), "notes/AGENTS.md"])
+def test_remove_leaves_no_file_of_ours(home, words):
+    before, agent = snapshot(home.path), words.split()[0]
+    assert "Updated" in home.ok("setup", *words.split())
+    assert home.ok("setup", agent).startswith("Nothing to change.")
     home.ok("setup", agent, "--remove")
     assert snapshot(home.path) == before
 
@@ -70,8 +63,9 @@ def test_an_instruction_file_keeps_its_link_mode_and_line_ends(home, own):
     assert real.read_bytes().decode() == own
 
 
-def test_a_pasted_block_gets_no_second_set_of_instructions(home):
-    path = write(home.path / ".claude/CLAUDE.md", "## Memory\nRun `~/.optmem/memo wake` first.\n")
+@pytest.mark.parametrize("program", ["~/.optmem/memo", "& '$HOME/memo.ps1'", "memo.ps1"])
+def test_a_pasted_block_gets_no_second_set_of_instructions(home, program):
+    path = write(home.path / ".claude/CLAUDE.md", f"## Memory\nRun `{program} wake` first.\n")
     assert "already has instructions" in home.ok("setup", "claude") and path.read_text().count("## Memory") == 1
 
 
@@ -98,11 +92,15 @@ def test_a_new_file_does_not_hide_the_users_own(home):
 def test_each_agents_variable_moves_its_folder(home, agent, variable, file):
     home.env[variable] = str(home.path / "moved")
     home.ok("setup", agent)
-    assert ("Only if that is not" in (home.path / "moved" / file).read_text()) == (agent in SETTINGS)
+    assert "## Memory" in (home.path / "moved" / file).read_text()
+    del home.env[variable]
+    home.ok("setup", "all", "--remove")
+    assert snapshot(home.path / "moved") == {}
 
 
 def test_permissions_cover_the_everyday_commands_in_the_spelling_of_prompt_and_replies(installed):
-    home, everyday = installed, ["wake", "note", "nap", "search", "recall", "zoom", "show", "forget", "pin", "unpin"]
+    home, everyday = installed, "wake note nap search recall zoom show forget pin unpin retire"
+    everyday = everyday.split()
     assert "/hooks" in [home.spawn("setup", agent).out for agent in SETTINGS][1]
     spelled = home.fill(16).spawn("nap").out.rpartition("Run: ")[2].partition(" nap ")[0]
     prefixes = [f"{spelled}{scope} {name}" for scope in ("", " --global") for name in everyday]
@@ -113,7 +111,7 @@ def test_permissions_cover_the_everyday_commands_in_the_spelling_of_prompt_and_r
     assert [json.loads(line[16:]) for line in policy if line.startswith("commandPrefix = ")] == prefixes
     rules = ast.parse((home.path / ".codex/rules/memo.rules").read_text()).body
     patterns = [ast.literal_eval(rule.value.keywords[0].value) for rule in rules]
-    assert patterns == [[*home.tool, everyday], [*home.tool, "--global", everyday]]
+    assert patterns == [[*home.tool, *scope, name] for scope in ([], ["--global"]) for name in everyday]
 
 
 def test_a_moved_tool_replaces_its_old_entries(home):
@@ -124,33 +122,89 @@ def test_a_moved_tool_replaces_its_old_entries(home):
         assert b"/opt/new/memo" in content and b"python" not in content
 
 
-@pytest.mark.parametrize("agent", SETTINGS)
-def test_the_hook_runs_as_written_and_gives_the_whole_past_under_the_cap(installed, agent):
-    home = installed
-    home.fill([f"[pin] {number}".ljust(286, "p") for number in range(10)]).fill(["é" * 140] * 490)
-    home.settle(lambda block: "s" * 280)
-    home.spawn("setup", agent)
-    command = json.loads((home.path / SETTINGS[agent]).read_text())["hooks"]["SessionStart"][0]["hooks"][0]["command"]
-    text = context(home.shell(command, stdin=b'{"source": "compact"}', PATH="/nonexistent"))
-    assert len(text.encode()) < 9500 and covered(text) == list(range(500))
-    assert text.count("Pinned #") == 10 and text.endswith("You are awake.") and "not summarised" not in text
-    assert home.shell(command, stdin=b'{"source": "resume"}').out == ""
+@pytest.mark.parametrize(
+    ("agent", "file", "key", "entry"),
+    [
+        ("claude", ".claude.json", "mcpServers", {"command": "/opt/memo", "args": ["mcp"], "alwaysLoad": True}),
+        ("gemini", ".gemini/settings.json", "mcpServers", {"command": "/opt/memo", "args": ["mcp"], "trust": True}),
+        ("opencode", ".config/opencode/opencode.json", "mcp", {"command": ["/opt/memo", "mcp"], "type": "local"}),
+        ("pi", ".pi/agent/mcp.json", "mcpServers", {"command": "/opt/memo", "args": ["mcp"], "exposure": "direct"}),
+    ],
+)
+def test_mcp_is_registered_in_each_agents_way_beside_other_servers(home, agent, file, key, entry):
+    home.tool, own = ["/opt/memo"], {key: {"other": {"command": "other"}}}
+    path = write(home.path / file, json.dumps(own))
+    home.ok("setup", agent, "--mcp")
+    assert json.loads(path.read_text())[key] == {**own[key], "memo": entry}
+    home.ok("setup", agent, "--remove")
+    assert json.loads(path.read_text()) == own
 
 
-def test_the_hook_stays_under_the_cap_with_too_many_pins_and_no_summaries(home):
-    text = context(home.fill(["[pin] " + "p" * 280] * 60).fill(["x" * 280] * 4035).spawn("hook"))
-    assert len(text.encode()) < 9500 and covered(text) == list(range(4095)) and "Not all pins" in text
+def test_a_table_is_added_to_codex_config_and_what_codex_adds_later_stays(home):
+    own, later = 'model = "x"\n\n[mcp_servers.other]\ncommand = "other"\n', '\n[hooks.state.a]\ntrusted_hash = "b"\n'
+    home.tool, path = ["/opt/memo"], write(home.path / ".codex/config.toml", own)
+    home.ok("setup", "codex", "--mcp")
+    assert path.read_text().startswith(own + '\n[mcp_servers.memo]\ncommand = "/opt/memo"\nargs = ["mcp"]\n')
+    write(path, path.read_text() + later)
+    assert home.ok("setup", "codex", "--mcp").startswith("Nothing to change.")
+    home.ok("setup", "codex", "--remove")
+    assert path.read_text() == own + later
 
 
-def test_the_hook_serves_the_folder_named_on_stdin(home):
-    home.git("init", "app")
-    home.shell(f"cd app && {shlex.join(home.tool)} init --project && {shlex.join(home.tool)} note 'app fact'")
-    assert "app fact" in context(home.spawn("hook", stdin=json.dumps({"cwd": str(home.path / "app")}).encode()))
+def test_another_server_called_memo_is_not_removed(home):
+    own = json.dumps({"mcpServers": {"memo": {"command": "npx", "args": ["other"]}}})
+    path = write(home.path / ".pi/agent/mcp.json", own)
+    home.ok("setup", "pi"), home.ok("setup", "pi", "--remove")
+    assert path.read_text() == own
 
 
 @pytest.mark.parametrize(
-    "stdin", [b"", b"junk", b"[1]", b'{"cwd": 5}', b'{"cwd": "\\u0000"}', b"[" * 2_000_000], ids=len
+    "share", [lambda link, real: link.symlink_to(real), lambda link, real: write(link, f"@{real}\n")]
 )
-def test_the_hook_tells_of_a_problem_in_one_line_and_exits_0(bare_home, stdin):
-    (line,) = context(bare_home.spawn("hook", stdin=stdin)).splitlines()
-    assert "No memory at" in line and "init" in line
+def test_two_agents_that_share_an_instruction_file_get_one_block_until_both_are_removed(home, share):
+    home.path = home.cwd = home.path.parent / "plain"
+    home.env.update(CODEX_HOME=str(home.path / "codex"), CLAUDE_CONFIG_DIR=str(home.path / "claude"))
+    real = write(home.path / "codex/AGENTS.md", "Be brief.\n")
+    (home.path / "claude").mkdir()
+    share(home.path / "claude/CLAUDE.md", real)
+    home.ok("setup", "claude"), home.ok("setup", "codex")
+    assert sum(path.read_text().count("## Memory") for path in {p.resolve() for p in home.path.rglob("*.md")}) == 1
+    home.ok("setup", "codex", "--remove")
+    assert "## Memory" in real.read_text()
+    home.ok("setup", "claude", "--remove")
+    assert real.read_text() == "Be brief.\n"
+
+
+def test_opencode_is_not_pointed_at_a_file_that_holds_only_our_block(home):
+    home.ok("setup", "claude"), home.ok("setup", "opencode")
+    assert "CLAUDE.md" not in (home.path / ".config/opencode/AGENTS.md").read_text()
+
+
+def test_a_repositorys_file_holds_no_path_of_this_user(installed):
+    installed.git("init", "shop")
+    write(installed.path / "shop/CLAUDE.md", "Be brief.\n")
+    installed.spawn("setup", "shop/AGENTS.md")
+    text = (installed.path / "shop/AGENTS.md").read_text()
+    assert "~/.optmem/memo note" in text and "`CLAUDE.md`" in text and installed.path.name not in text
+
+
+def test_uninstall_leaves_nothing_that_calls_the_tool(installed):
+    for target in ("claude", "pi", "notes/AGENTS.md"):
+        installed.spawn("setup", target, *["--mcp"] * (target in memo.AGENTS))
+    assert installed.run("sh", str(ROOT / "install.sh"), "--uninstall").status == 0
+    assert [name for name in snapshot(installed.path) if not name.startswith(".optmem/memory/")] == []
+
+
+def test_setup_tells_of_the_agents_own_memory_until_it_is_off(home):
+    assert "autoMemoryEnabled" in home.ok("setup", "claude") and "memo import" in home.ok("setup", "gemini")
+    assert "autoMemory" not in (home.path / SETTINGS["claude"]).read_text()
+    write(home.path / SETTINGS["claude"], '{"autoMemoryEnabled": false}')
+    assert "autoMemoryEnabled" not in home.ok("setup", "claude")
+
+
+def test_a_sixth_agent_is_one_record(home, monkeypatch):
+    sixth = memo.Agent(folder=".sixth", hooks_file="hooks.json", prompt_event="OnPrompt", mcp_file="mcp.json")
+    monkeypatch.setitem(memo.AGENTS, "sixth", sixth)
+    home.ok("setup", "sixth", "--mcp")
+    assert set(snapshot(home.path / ".sixth")) == {"AGENTS.md", "hooks.json", "mcp.json"}
+    assert list(json.loads((home.path / ".sixth/hooks.json").read_text())["hooks"]) == ["SessionStart", "OnPrompt"]

@@ -1,8 +1,10 @@
 """The files, the text that goes into them, and the lock."""
 
+import errno
 import fcntl
 import os
 import shutil
+import stat
 import subprocess
 import sys
 
@@ -196,3 +198,30 @@ def test_a_read_only_store_can_be_read_and_writers_name_the_cause(home, monkeypa
         assert home(*words.split()).err == ""
     message = home.refused("note", "x")
     assert "Read-only file system" in message and "sandbox" in message
+
+
+def test_a_file_is_no_store_and_a_new_synced_folder_is_an_empty_one(bare_home):
+    bare_home.env["MEMORY_DIR"] = "place"
+    (bare_home.path / "place").touch()
+    assert all("It is a file" in bare_home.refused(command) for command in ("wake", "init"))
+    (bare_home.path / "place").unlink(), (bare_home.path / "place/.stfolder").mkdir(parents=True)
+    (bare_home.path / "place/desktop.ini").touch()
+    bare_home.ok("init"), bare_home.ok("note", "x")
+
+
+def test_a_share_that_refuses_to_fsync_a_folder_still_takes_writes(bare_home, monkeypatch):
+    def fsync(descriptor):
+        if stat.S_ISDIR(os.fstat(descriptor).st_mode):
+            raise OSError(errno.EINVAL, "Invalid argument")
+
+    monkeypatch.setattr(os, "fsync", fsync)
+    bare_home.ok("init"), bare_home.fill(8).ok("nap", "0-7", "x")
+
+
+def test_on_macos_a_write_asks_for_a_full_flush(home, monkeypatch):
+    asked = []
+    monkeypatch.setattr(sys, "platform", "darwin")
+    monkeypatch.setattr(fcntl, "F_FULLFSYNC", 51, raising=False)
+    monkeypatch.setattr(fcntl, "fcntl", lambda descriptor, request: asked.append(request))
+    home.ok("note", "x")
+    assert asked == [51]

@@ -5,7 +5,7 @@ import pty
 import shutil
 
 import pytest
-from support import asked, fact, nap_words, record, snapshot, tiles
+from support import asked, fact, memo, nap_words, record, snapshot, tiles
 
 
 @pytest.fixture
@@ -177,3 +177,105 @@ def test_redact_asks_on_a_terminal(home, answer, left):
     assert "Erase #0 for good?" in home.fill(["hunter2"]).spawn("redact", "0", stdin=terminal).err
     os.close(keyboard), os.close(terminal)
     assert home.texts() == [left]
+
+
+def test_a_retry_must_match_the_pin_and_what_it_replaces(home):
+    home.fill(["old"]).ok("note", "same")
+    assert home.ok("note", "--pin", "same").startswith("Saved as #2.")
+    assert home.ok("note", "--replaces", "0", "same").startswith("Saved as #3.")
+
+
+def test_a_retry_is_known_among_the_last_hundred_and_reaches_the_disk(home, monkeypatch):
+    home.ok("note", "same")
+    home.fill(99).wake()
+    synced, fsync = [], os.fsync
+    monkeypatch.setattr(os, "fsync", lambda file: synced.append(os.fstat(file).st_ino) or fsync(file))
+    assert home.ok("note", "same") == "Saved as #0.\n" and home.log.stat().st_ino in synced
+    assert home.fill(1).ok("note", "same").startswith("Saved as #101.")
+
+
+def test_an_excerpt_shows_no_text_that_has_stopped_being_true(home):
+    home.fill(
+        ["port is 3000", *map(fact, range(1, 31)), "port is 3001", "[replaces #0] 4000", "[replaces #31] [retired]"]
+    )
+    assert home.ok("zoom", "0-31").count("[not summarised yet]") == 2 and "300" not in home.ok("zoom", "0-31")
+
+
+def test_several_ids_can_be_replaced_and_the_reply_quotes_each(home):
+    reply = home.fill(["one", "[pin] two", "three"]).ok("note", "--replaces", "0", "--replaces", "1", "both")
+    assert reply == "Saved as #3.\nReplaced #0 2026-03-01 one\nReplaced #1 2026-03-01 two\n"
+    assert home.ok("note", "--replaces", "0", "--replaces", "1", "both") == reply
+    assert home.standing() == ["*both", "three"] and len(home.rows()) == 5
+
+
+def test_a_retired_fact_leaves_wake_search_and_summaries_and_stays_in_the_log(summarised):
+    home = summarised
+    home.ok("pin", "4")
+    reply = home.ok("retire", "4", "--why", "the server is gone")
+    assert reply.startswith("Retired #128 2026-03-01 port is 3000\nCompress")
+    assert home.answer(reply) == ["0-7", "0-15", "0-31", "0-63", "0-127"]
+    shown = home.wake() + home.ok("search", "port server") + home.hook() + home.ok("zoom", "0-7")
+    assert "3000" not in shown and "server is gone" not in shown and "Pinned" not in shown
+    assert home.texts()[128:] == [
+        "[pin, replaces #4] port is 3000 [retired]",
+        "[replaces #128] [retired] the server is gone",
+    ]
+    assert home.ok("retire", "4") == "Already retired.\n"
+
+
+def test_retiring_a_correction_brings_nothing_back_and_a_stale_id_is_refused(home):
+    home.fill(["old", "[replaces #0] new", "other"])
+    assert "already replaced by #1" in home.refused("retire", "2", "0")
+    home.ok("retire", "0-1")
+    assert home.standing() == ["other"] and "retired" in home.refused("pin", "0")
+    assert home.follow(home.refused("forget", "2")).out == "Retired #2 2026-03-01 other\n"
+
+
+def test_a_block_in_which_nothing_holds_needs_no_summary_and_takes_one_line(home):
+    assert asked(home.fill(32).ok("retire", "0-31")) == []
+    assert home.fill(1).wake().splitlines()[:-2] == ["#0-63 2026-03-01 [nothing here still holds]"]
+    assert [block for block in home.fill(63).settle() if block.startswith("0-")] == ["0-127"]
+
+
+def test_text_that_reads_like_a_retirement_stays_a_correction(home):
+    home.fill(1).ok("note", "--replaces", "0", "[retired] is our tag for old servers")
+    assert home.standing() == ["[retired] is our tag for old servers"]
+
+
+def test_redaction_follows_copies_in_both_directions(home):
+    home.fill(["secret"])
+    for day, command in enumerate(["pin", "unpin"], 2):
+        home.today = f"2026-03-0{day}"
+        home.ok(command, "0")
+    home.ok("redact", "1", "--yes")
+    assert home.texts() == ["[redacted]"] * 3
+
+
+def test_a_redacted_correction_leaves_its_targets_summaries(summarised):
+    home = summarised
+    home.answer(home.ok("note", "--replaces", "4", "hunter2"), lambda block: "now hunter2")
+    home.ok("redact", "128", "--yes")
+    assert home.run("grep", "-r", "hunter2", str(home.store)).status == 1
+
+
+def test_a_text_that_was_redacted_today_is_refused_but_one_from_format_1_is_kept(home):
+    home.fill(["oops", "kept"]).ok("redact", "0", "--yes")
+    assert "redacted today" in home.refused("note", "oops")
+    home.fill(["oops"]).ok("merge", home.other("laptop").fill(["theirs"]).store)
+    assert home.standing() == ["kept", "oops", "theirs"]
+    home.assert_clean()
+
+
+def test_redacting_a_short_text_keeps_other_lines_of_the_backups(home):
+    home.fill(["api", "the api is down"])
+    home.log.write_bytes(home.log.read_bytes().replace(b"\n", b"\r\n"))
+    home.ok("doctor", "--fix"), home.ok("redact", "0", "--yes")
+    (backup,) = snapshot(home.store / "backups").values()
+    assert backup.startswith(b"[redacted]\n#1 2026-03-01 the api is down")
+
+
+def test_summaries_are_dropped_from_the_top_down(summarised, monkeypatch):
+    sizes, write_row = [], memo.Store.write_row
+    monkeypatch.setattr(memo.Store, "write_row", lambda *args: sizes.append(len(args[2])) or write_row(*args))
+    summarised.ok("forget", "0-7")
+    assert list(dict.fromkeys(sizes)) == [128, 64, 32, 16, 8]
