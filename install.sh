@@ -69,7 +69,8 @@ python=$(quoted "$python")
 [ -x "\$python" ] || python=python3
 exec "\$python" -IS "\$0" "\$@"
 '''
-import os, sys
+import gc, os, sys
+gc.disable()  # collecting would add a tenth to the time that loading memo takes
 sys.path.insert(0, os.path.join(os.path.dirname(os.path.realpath(__file__)), "lib"))
 from memo import main
 os._exit(main())  # main has flushed its output, and tearing Python down takes time

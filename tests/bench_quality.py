@@ -44,9 +44,7 @@ def costs(facts: list[str], scratch: Path) -> None:
             typed = reply.rpartition("\nRun: ")[2].replace("<your line>", SUMMARY)
             reply = call(store, *nap_words(reply, lambda block: SUMMARY))
             calls, size = calls + 1, size + len(typed.encode()) + len(reply.encode())
-    print(
-        f"Per note, over 256: {calls / 256:.3f} tool calls, {size / 256:.0f} bytes, of which {hints / 256:.0f} are hints\n"
-    )
+    print(f"Per note, over 256: {calls / 256:.3f} tool calls, {size / 256:.0f} bytes, {hints / 256:.0f} in hints\n")
 
 
 # ---- Retrieval
