@@ -221,6 +221,7 @@ def test_a_retired_fact_leaves_wake_search_and_summaries_and_stays_in_the_log(su
         "[replaces #128] [retired] the server is gone",
     ]
     assert home.ok("retire", "4") == "Already retired.\n"
+    assert "#4 " not in home.wake() and home.ok("zoom", "128-255") == "#128 2026-03-01 [retired]\n"
 
 
 def test_retiring_a_correction_brings_nothing_back_and_a_stale_id_is_refused(home):

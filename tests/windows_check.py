@@ -84,8 +84,29 @@ def check_setup_hook_and_mcp():
     settings = json.loads((HOME / ".claude" / "settings.json").read_text(encoding="utf-8"))
     reply = run(shlex.split(settings["hooks"]["SessionStart"][0]["hooks"][0]["command"]), stdin="{}")
     assert "→ tea" in json.loads(reply)["hookSpecificOutput"]["additionalContext"]
+    assert any(rule.startswith("PowerShell(") for rule in settings["permissions"]["allow"])
     call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "wake"}}
     assert "→ tea" in json.loads(memo("mcp", stdin=json.dumps(call) + "\r\n"))["result"]["content"][0]["text"]
+
+
+def check_the_prompt_hook_while_stdin_stays_open():
+    event = {"hook_event_name": "UserPromptSubmit", "prompt": "a long and ordinary sentence", "session_id": "a:b*c"}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, str(TOOL), "hook", "--prompt"], env=ENV, cwd=HOME, **pipes) as hook:
+        hook.stdin.write(json.dumps(event).encode()), hook.stdin.flush()
+        assert hook.wait(60) == 0 and b"Recalled #113" in hook.stdout.read()
+
+
+def check_a_project_and_sync_through_a_folder():
+    for name in ("shop/.git", "place"):
+        (HOME / name).mkdir(parents=True)
+    (HOME / "shop/.git/HEAD").touch()
+    event = {"source": "startup", "cwd": str(HOME / "shop")}
+    assert "Pinned #g112" in memo("hook", "--projects", stdin=json.dumps(event)) and "shop: " in memo("projects")
+    assert "114 went out" in memo("sync", "place") and memo("sync") == "Nothing new.\n"
+    ENV["USERPROFILE"] = str(HOME / "laptop")
+    memo("init")
+    assert "114 came in" in memo("sync", "place") and "→ tea" in memo("wake") and "shop: " in memo("projects")
 
 
 if __name__ == "__main__":
