@@ -135,6 +135,11 @@ def test_the_threshold_holds_in_small_and_large_stores(home, total):
     assert FACT in prompt(home, LOG + "the invoice exporter deadlocks, and pgbouncer is in transaction mode", "two")
 
 
+def test_everyday_words_alone_recall_nothing(past):
+    past.fill(["something was still wrong with the signing certificate"])
+    assert prompt(past, "something is still wrong") == "" and "Recalled" in prompt(past, "the signing certificate")
+
+
 def test_recall_lines_caps_what_a_prompt_recalls(past):
     past.fill([f"{FACT} on {host}" for host in ("alpha", "beta", "gamma", "delta")])
     assert prompt(past, FACT).count("Recalled") == 3

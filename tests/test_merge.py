@@ -211,6 +211,13 @@ def test_pins_of_one_fact_on_two_days_stand_once_and_can_be_lifted(twins):
     assert exchange(a, b) == ["X", "own"]
 
 
+def test_both_sides_agree_whether_a_fact_is_pinned_whatever_the_order_of_arrival(twins):
+    a, b = twins
+    b.today = "2026-03-02"
+    a.ok("pin", "0"), a.ok("unpin", "0"), b.ok("pin", "1")
+    assert exchange(a, b) == ["X", "own"]
+
+
 def test_rival_corrections_both_stand_and_are_quoted(twins):
     a, b = twins
     a.ok("note", "--replaces", "0", "Y"), b.ok("note", "--replaces", "1", "Z")
@@ -251,7 +258,8 @@ def test_a_merge_over_the_pin_cap_says_so_and_pins_can_still_shrink(home):
 
 @pytest.mark.parametrize("style", ["merge", "union"])
 @pytest.mark.parametrize("corrector", [0, 1])
-def test_marks_stay_on_their_targets_when_git_joins_an_identical_line(home, style, corrector):
+@pytest.mark.parametrize("identical", [1, 5])
+def test_marks_stay_on_their_targets_when_git_joins_identical_lines(home, style, corrector, identical):
     clones = a, b = home, home.other("laptop")
     if style == "union":
         (a.store / ".gitattributes").write_text("* -text\nLOG.txt merge=union\nREDACTED merge=union\n")
@@ -259,7 +267,8 @@ def test_marks_stay_on_their_targets_when_git_joins_an_identical_line(home, styl
     a.git("init"), a.git("add", "-A"), a.git("commit", "-m", "start"), b.git("clone", a.store, b.store)
     b.cwd = b.store
     for name, clone in zip("AB", clones):
-        clone.ok("note", "--pin", f"{name} rule"), clone.ok("note", f"{name} secret"), clone.ok("redact", "1", "--yes")
+        clone.fill([f"[pin] {name} rule", *(f"{name} secret {number}" for number in range(identical))])
+        clone.ok("redact", f"1-{identical}", "--yes")
     clones[corrector].ok("note", "--replaces", "0", "corrected")
     for clone in clones:
         clone.git("add", "-A"), clone.git("commit", "-m", "notes")

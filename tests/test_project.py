@@ -116,7 +116,9 @@ def test_another_clone_of_an_origin_finds_the_same_store(home, origin):
     start(home), home.ok("note", "shared fact")
     home.repository("second", origin)
     assert "shared fact" in start(home) and len(stores_of(home)) == 1
-    assert home.ok("projects").startswith("first (here): host.example/team/shop, 1 memory, 2026-03-01 to 2026-03-01\n")
+    assert home.ok("projects").startswith(
+        "Project first (here): host.example/team/shop, 1 memory, 2026-03-01 to 2026-03-01\n"
+    )
 
 
 def test_an_origin_that_is_added_is_recorded_and_a_change_is_announced(project):

@@ -73,6 +73,7 @@ ORDINARY = [
     "the file must start with -----BEGIN RSA PRIVATE" + " KEY----- and end with a newline",
     "the Pro plan is price_1MoBy5LkdIwHu7ixZhnattbh, and pod api-7d9f8b6c5d-x2k4p crashed",
     "pin the image at sha256:" + "9f86d081884c7d65" * 4,
+    "fixed the tokens ([6cda67e](https://host.example/commit/6cda67e3b9d97505a4c1e0f7b2d3a8c95e6f1a20))",
     "basic authentication/authorization is off; the key x86_64-unknown-linux-gnu names the target",
 ]
 

@@ -86,6 +86,18 @@ def test_the_reply_quotes_rivals_and_pins_and_names_redactions(home, place):
     assert home.run("grep", "-r", "hunter2", *map(str, [place, home.path, laptop.path])).status == 1
 
 
+def test_a_half_copied_file_is_skipped_with_a_warning_until_it_is_whole(home, folder):
+    home.machine("laptop").fill(["one", "two"]).ok("sync", folder)
+    (log,) = folder.glob("machines/*/global/log-0000.txt")
+    whole = log.read_bytes()
+    log.write_bytes(whole.splitlines(keepends=True)[0])
+    assert "Skipped the copy" in home("sync", folder).err and home.texts() == []
+    log.write_bytes(whole)
+    assert "2 came in" in home.ok("sync")
+    log.unlink()
+    assert home("sync").status == 0 and home.texts() == ["one", "two"]
+
+
 def test_a_copied_home_folder_publishes_under_a_name_of_its_own(home, folder):
     home.fill(1).ok("sync", folder)
     shutil.copytree(home.path, home.path.parent / "copy")
@@ -123,7 +135,7 @@ def test_a_push_that_loses_a_race_is_tried_again_and_a_note_meanwhile_is_kept(ho
 def test_a_damaged_clone_is_made_afresh_and_no_repository_around_it_is_touched(home):
     place = home.path.parent / "place.git"
     home.git("init", "--bare", place), home.git("init"), home.git("commit", "--allow-empty", "-m", "dotfiles")
-    home.fill(1).ok("sync", place)
+    home.fill(1).ok("sync", place), home.git("remote", "add", "origin", place)
     for damage in (lambda git: (git / "index.lock").touch(), lambda git: (git / "HEAD").unlink()):
         damage(home.path / ".optmem/sync/own/clone/.git")
         home.fill(1)
@@ -181,6 +193,8 @@ def test_one_place_cannot_serve_two_scopes_or_two_projects(home, folder):
     in_project(home, "shop", "host.example:team/shop").ok("sync", "--project", folder)
     before = snapshot(folder)
     assert "overlaps" in home.refused("sync", folder)
+    (home.cwd / ".memo").mkdir()
+    assert "add --project" in home.refused("sync", ".memo") and snapshot(home.cwd / ".memo") == {}
     mate = home.machine("mate").fill(["private"])
     assert "can't share" in mate.refused("sync", folder)
     assert "another project" in in_project(mate, "blog", "host.example:team/blog").refused("sync", "--project", folder)
