@@ -136,10 +136,16 @@ def test_prompt_md_is_the_block_that_init_prints(installed):
 def test_the_transcript_in_the_readme_is_real_output(installed):
     transcript = (ROOT / "README.md").read_text(encoding="utf-8").partition("```console\n")[2].partition("```")[0]
     steps = re.findall(r"(?m)^\$ (.*)\n((?:[^$].*\n)*)", transcript)
-    assert len(steps) == 6
+    assert len(steps) == 4
+    screen, terminal = pty.openpty()
     for command, output in steps:
-        real = installed.shell(command, PATH=str(installed.path / ".local/bin")).out
+        installed.shell(f"{{ {command}; echo END; }} >&0", stdin=terminal, PATH=str(installed.path / ".local/bin"))
+        shown = b""
+        while not shown.endswith(b"END\r\n"):
+            shown += os.read(screen, 1000)
+        real = shown.decode().replace("\r\n", "\n").removesuffix("END\n")
         assert re.sub(r"\d{4}-\d\d-\d\d", "", real) == re.sub(r"\d{4}-\d\d-\d\d", "", output)
+    os.close(screen), os.close(terminal)
 
 
 def test_with_stdout_on_a_full_disk_the_status_says_what_was_saved(home):
