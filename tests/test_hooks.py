@@ -181,12 +181,18 @@ def test_the_prompt_hook_reads_around_damage_and_is_silent_without_a_store(past)
     assert prompt(past, TASK, "two") == ""
 
 
-def test_old_sessions_are_pruned(past):
+def test_old_sessions_are_pruned_once_a_day(past):
     prompt(past, "hello", "old")
     (old,) = (past.store / ".cache/sessions").iterdir()
     os.utime(old, (0, 0))
     past.hook(session_id="new")
-    assert not old.exists() and len(list(old.parent.iterdir())) == 1
+    (new,) = old.parent.iterdir()
+    assert new != old
+    os.utime(new, (0, 0))
+    past.hook(session_id="newer")
+    assert new.exists()
+    memo.Store(str(past.store)).prune_sessions("2999-01-01")
+    assert not new.exists()
 
 
 def test_note_points_out_what_it_may_overturn_and_saves_regardless(past):
