@@ -114,6 +114,7 @@ def test_a_runaway_pattern_is_answered_or_refused(home, monkeypatch, text):
 
 
 LETTERS = "abiskK İıſ\u212aé\u0301ß;\u037e한\u1112\u1161\u11ab中豈\uf900\t.1"
+TEXTS = st.text(LETTERS, max_size=6).map(str.strip).filter(bool)  # a memory has no space at either end
 ATOMS = st.sampled_from([*map(re.escape, LETTERS), ".", r"\b", r"\d", "[ab]", "[^a]", "^", "$", "#1", "03-01"])
 PATTERNS = st.recursive(
     ATOMS,
@@ -128,7 +129,7 @@ PATTERNS = st.recursive(
 
 
 @settings(max_examples=600)
-@given(PATTERNS, st.lists(st.text(LETTERS, min_size=1, max_size=6).filter(str.strip), min_size=10, max_size=30))
+@given(PATTERNS, st.lists(TEXTS, min_size=10, max_size=30))
 def test_the_shortcuts_of_recall_agree_with_a_plain_regex(pattern, texts):
     records = [record(id, text) for id, text in enumerate(texts)]
     lines = [unicodedata.normalize("NFC", raw.decode().replace("\t", " ").rstrip()) for raw in records]
