@@ -1,4 +1,4 @@
-"""What the model really receives from each of the five agents. `tests/agents` runs this."""
+"""What the model really receives from each of the five agents. `tests/agents/run` runs this."""
 
 import json
 import re
@@ -6,7 +6,7 @@ import re
 import pytest
 from mock_model import strings
 from real_agents import REAL_AGENTS, merge_json
-from support import covered, memo
+from support import covered
 
 HEADING, BLOCK = "Your memory from earlier sessions", "You have a permanent memory"
 OLD_FACT = "the invoice exporter deadlocks when pgbouncer runs in transaction mode"
@@ -38,11 +38,10 @@ def assert_has_past_once(run):
 
 def record_events(agent):
     """Keep what the agent sends its hooks, for fixtures/events."""
-    known = memo.AGENTS[agent.name]
-    if known.hooks_file:
-        path = agent.home.path / known.folder / known.hooks_file
+    if agent.hooks_file:
+        path = agent.home.path / agent.hooks_file
         hook = {"hooks": [{"type": "command", "command": f"(cat; echo) >> {agent.home.path.parent}/events.jsonl"}]}
-        merge_json(path, {"hooks": {"SessionStart": [hook], known.prompt_event: [hook]}})
+        merge_json(path, {"hooks": {"SessionStart": [hook], agent.prompt_event: [hook]}})
 
 
 def test_the_past_comes_once_at_start_and_after_a_resume_a_fork_and_a_compaction(agent):
@@ -100,10 +99,8 @@ def test_mcp_works_after_setup_and_nothing_is_left_after_remove(agent):
     agent.set_up("--mcp")
     run = agent.run("work", [{"tool": "note", "args": {"text": "through the server"}}])
     assert "Saved as #0." in run.tool_outputs()[-1] and "through the server" in project_log(agent)
+    assert agent.files_naming_memo() == agent.files
     agent.set_up("--remove")
     run = agent.run(TASK)
     assert not re.search(r"\.optmem|permanent memory|memo_+note|You are awake", json.dumps(run.requests))
-    known = memo.AGENTS[agent.name]
-    for name in (known.prompt_file, known.hooks_file, known.plug_in_file, known.rules_file, known.mcp_file):
-        for path in (agent.home.path / known.folder / name, agent.home.path / name):
-            assert not path.is_file() or ".optmem" not in path.read_text()
+    assert agent.files_naming_memo() == []

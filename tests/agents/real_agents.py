@@ -39,6 +39,9 @@ class RealAgent:
     """An agent with a scratch home, memo installed, and a repository to work in."""
 
     resume, fork = None, None  # the arguments for each, if it has them
+    files = []  # what `memo setup --mcp` writes to, under the home folder
+    hooks_file = None  # which of those has hooks in Claude Code's shape
+    prompt_event = "UserPromptSubmit"
 
     def __init__(self, folder):
         self.home = home = Home(folder / "home")
@@ -58,6 +61,10 @@ class RealAgent:
 
     def set_up(self, *options):
         assert self.home.spawn("setup", self.name, *options).status == 0
+
+    def files_naming_memo(self):
+        present = [name for name in self.files if (self.home.path / name).is_file()]
+        return [name for name in present if ".optmem" in (self.home.path / name).read_text()]
 
     def isolated(self, command, env=(), script=()):
         job = {"command": command, "env": {**self.home.env, **dict(env)}, "cwd": str(self.home.cwd), "script": script}
@@ -88,6 +95,8 @@ class RealAgent:
 class Claude(RealAgent):
     name, resume, fork = "claude", ["--continue"], ["--continue", "--fork-session"]
     env = {"ANTHROPIC_BASE_URL": URL, "ANTHROPIC_API_KEY": KEY, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
+    hooks_file = ".claude/settings.json"
+    files = [hooks_file, ".claude/CLAUDE.md", ".claude.json"]
 
     def arguments(self, prompt, more):
         return ["-p", prompt, *more]
@@ -99,6 +108,8 @@ class Claude(RealAgent):
 
 class Codex(RealAgent):
     name, resume, env = "codex", ["resume", "--last"], {"MOCK_KEY": KEY}
+    hooks_file = ".codex/hooks.json"
+    files = [hooks_file, ".codex/AGENTS.md", ".codex/rules/memo.rules", ".codex/config.toml"]
     settings = [
         'model_provider="mock"',
         f'model_providers.mock={{name="mock",base_url="{URL}/v1",env_key="MOCK_KEY",wire_api="responses"}}',
@@ -136,6 +147,9 @@ class Codex(RealAgent):
 
 class Gemini(RealAgent):
     name, resume, env = "gemini", ["--resume", "latest"], {"GOOGLE_GEMINI_BASE_URL": URL, "GEMINI_API_KEY": KEY}
+    hooks_file = ".gemini/settings.json"
+    files = [hooks_file, ".gemini/GEMINI.md", ".gemini/policies/memo.toml"]
+    prompt_event = "BeforeAgent"
     compact = None  # it can't be triggered without a terminal
 
     def configure(self):
@@ -151,6 +165,7 @@ class Opencode(RealAgent):
     name, resume, fork = "opencode", ["--continue"], ["--continue", "--fork"]
     # With any plug-in it first tries an npm install, which offline would retry for minutes.
     env = {"OPENCODE_DISABLE_MODELS_FETCH": "1", "OPENCODE_DISABLE_AUTOUPDATE": "1", "npm_config_fetch_retries": "0"}
+    files = [".config/opencode/AGENTS.md", ".config/opencode/plugins/memo.js", ".config/opencode/opencode.json"]
 
     def configure(self):
         provider = {"anthropic": {"options": {"baseURL": f"{URL}/v1", "apiKey": KEY}}}
@@ -163,6 +178,7 @@ class Opencode(RealAgent):
 
 class Pi(RealAgent):
     name, resume, env = "pi", ["--continue"], {"PI_OFFLINE": "1"}
+    files = [".pi/agent/AGENTS.md", ".pi/agent/extensions/memo.js", ".pi/agent/mcp.json"]
 
     @property
     def fork(self):
