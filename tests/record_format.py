@@ -2,6 +2,8 @@
 
 git worktree add /tmp/release COMMIT
 python3 tests/record_format.py /tmp/release tests/fixtures/format-N
+
+The commands here are those of the newest format. `support.restore` is the reverse of `keep`.
 """
 
 import json
@@ -68,34 +70,146 @@ PROJECT = [
     "memo --global note 'the user likes short answers'",
     "memo --global show 18",
     "memo show",
+    "memo note 'shop: the invoice exporter deadlocks when pgbouncer runs in transaction mode'",
+    "memo note 'shop: a passing thought'",
+    "memo retire 17 --why 'it has passed'",
+    "memo retire 3  # asks after a correction",
+    "memo nap  # asks after a correction",
+    "memo nap 0-7 'shop: pnpm' 0-15 'shop: pnpm; fillers'",
+    "memo note --replaces 9 'shop filler 7, corrected'  # asks after a correction",
+    "memo nap 8-15 'shop: fillers' 0-15 'shop: pnpm; fillers'",
+    "memo show g1 g4",
+    "memo zoom g0-15",
+    "memo recall 'short answers|pnpm'",
+    "memo move g16 --dry-run",
+    "memo move g16",
+    "memo projects",
+    "memo config WAKE_LINES=20",
+    "memo wake",
+    'echo \'{"prompt": "why does the invoice exporter hang behind pgbouncer?"}\' | memo hook',
+    "memo sync",
 ]
 AGENTS = ["claude", "codex", "gemini", "opencode", "pi"]
 
+# Two machines, each in its own clone of `shop`. Each ends with a note that the other has not got.
+FIRST_NOTES = [
+    "memo note 'the dev server is on port 3000'",
+    "memo note --pin 'Never push to main'",
+    "memo note 'the db password is hunter2'",
+    "for n in 1 2 3 4 5 6 7 8 9 10 11 12 13; do memo note filler $n; done",
+    "memo nap 0-7 'port 3000; fillers' 8-15 'more fillers' 0-15 'port 3000; all fillers'",
+]
+CHANGES = [
+    "memo note --replaces 0 'the dev server is now on 4000'",
+    "memo retire 3",
+    "memo redact 2 --yes",
+    "memo nap 0-7 'some fillers' 0-15 'all fillers'",
+]
+COMMIT = "git add -A && git commit -q -m 'Share the memory'"
 
-def record(release, target):
-    home = Path(tempfile.mkdtemp()).resolve()
-    shop = home / "shop"
-    shop.mkdir()
-    env = {"HOME": str(home), "PATH": f"{home}/.local/bin:{os.environ['PATH']}", "PYTHON": sys.executable}
 
-    def run(line):
-        done = subprocess.run(["sh", "-c", line], env=env, cwd=shop, input="", capture_output=True, encoding="utf-8")
-        output = (done.stderr + done.stdout).replace(str(home), "@HOME@")
+def owners_story(place):
+    return [
+        ("desk", [*FIRST_NOTES, "memo init --project", "memo note 'shop: from the desk'", f"memo sync {place}"]),
+        ("laptop", ["memo init --project", "memo note 'shop: from the laptop'", f"memo sync {place}"]),
+        ("laptop", [*(line.replace("memo ", "memo --global ", 1) for line in CHANGES), "memo sync"]),
+        ("desk", ["memo sync", "memo --global note 'not published yet'"]),
+        ("laptop", ["memo --global note 'not taken in yet'", "memo sync"]),
+    ]
+
+
+def teams_story():
+    join = "memo sync --project .memo"
+    return [
+        ("desk", ["memo note 'a private fact'", join, *FIRST_NOTES, "memo sync", COMMIT]),
+        ("laptop", ["git pull -q ../../desk/shop main", join, *CHANGES, "memo sync", COMMIT]),
+        ("desk", ["git pull -q ../../laptop/shop main", "memo sync", COMMIT, "memo note 'not published yet'"]),
+        ("laptop", ["git pull -q ../../desk/shop main", "memo note 'not taken in yet'", "memo sync", COMMIT]),
+    ]
+
+
+STORIES = {
+    "folder": [("desk", ["mkdir ../../place"]), *owners_story("../../place")],
+    "git": [("desk", ["git init -q --bare ../../place.git"]), *owners_story("../../place.git")],
+    "team": teams_story(),
+}
+GIT_CONFIG = "[user]\nname = test\nemail = test@localhost\n[init]\ndefaultBranch = main\n"
+NOT_KEPT = {".local", "lib", "memo", ".lock", ".cache", "clone", ".gitconfig", "lines.txt"}
+KEPT_OF_GIT = {"HEAD", "config", "memo-store", "history"}
+
+
+class Machine:
+    """A home with the release installed, and a folder `shop` in which commands run."""
+
+    def __init__(self, release, home):
+        self.home, self.shop = home, home / "shop"
+        self.env = {"HOME": str(home), "PATH": f"{home}/.local/bin:{os.environ['PATH']}", "PYTHON": sys.executable}
+        self.shop.mkdir(parents=True)
+        self.must(f"sh {release}/install.sh")
+
+    def run(self, line):
+        options = {"env": self.env, "cwd": self.shop, "input": "", "encoding": "utf-8"}
+        done = subprocess.run(["sh", "-c", line], capture_output=True, **options)
+        output = (done.stderr + done.stdout).replace(str(self.home), "@HOME@")
         return {"command": line, "status": done.returncode, "output": output.splitlines()}
 
-    run(f"sh {release}/install.sh")
-    transcript = [run(line) for line in GLOBAL + PROJECT]
+    def must(self, line):
+        step = self.run(line)
+        assert step["status"] == 0, step
+
+    def hide_host(self):
+        """The one change to the release: it takes its home's name for the host's, which stays out of the fixtures."""
+        module = self.home / ".optmem/lib/memo.py"
+        source = module.read_text("utf-8")
+        assert "os.uname().nodename" in source
+        module.write_text(source.replace("os.uname().nodename", repr(self.home.name)), "utf-8")
+
+
+def keep(folder, target):
+    """Copy a folder with "dot-" names, which git and editors take as they are, and with `@HOME@` for its own path."""
+    for path in filter(Path.is_file, folder.rglob("*")):
+        name = path.relative_to(folder)
+        is_in_git = any(part.endswith(".git") for part in name.parts)
+        if NOT_KEPT & set(name.parts) or (is_in_git and not (path.parent.match("*.git") and path.name in KEPT_OF_GIT)):
+            continue
+        copy = target / re.sub(r"(^|/)\.", r"\1dot-", str(name))
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        copy.write_bytes(path.read_bytes().replace(bytes(folder), b"@HOME@"))
+
+
+def record_commands(release, home, target):
+    machine = Machine(release, home)
+    transcript = [machine.run(line) for line in GLOBAL + PROJECT]
     for agent in AGENTS:
-        run(f"memo setup {agent}")
-    ignore = shutil.ignore_patterns(".local", "lib", "memo", ".lock", ".cache", "shop", "lines.txt")
-    for path in shutil.copytree(home, home / "kept", ignore=ignore).rglob("*"):
-        if path.is_file():  # stored with "dot-" names, which git and editors take as they are
-            copy = target / "home" / re.sub(r"(^|/)\.", r"\1dot-", str(path.relative_to(home / "kept")))
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            copy.write_bytes(path.read_bytes().replace(bytes(home), b"@HOME@"))
-    shutil.copy(shop / ".git/memo-store", target / "memo-store")
+        machine.must(f"memo setup {agent} --mcp")
+    machine.must("memo setup ~/AGENTS.md")
+    target.mkdir(parents=True)
+    shutil.copy(machine.shop / ".git/memo-store", target / "memo-store")
+    shutil.rmtree(machine.shop)
+    keep(home, target / "home")
     (target / "transcript.json").write_text(json.dumps(transcript, indent=1, ensure_ascii=False) + "\n", "utf-8")
-    shutil.rmtree(home)
+
+
+def record_sync(release, story, folder, target):
+    machines = {name: Machine(release, folder / name) for name in ("desk", "laptop")}
+    for machine in machines.values():
+        machine.hide_host()
+        (machine.home / ".gitconfig").write_text(GIT_CONFIG)
+        machine.must("git init -q && git remote add origin host.example:team/shop")
+    for name, lines in story:
+        for line in lines:
+            machines[name].must(line)
+    for git in [*folder.glob("*.git"), *folder.glob("*/shop/.git")]:  # as text, which can be read and searched
+        machines["desk"].must(f"git --git-dir={git} fast-export --all > {git}/history")
+    keep(folder, target)
+
+
+def record(release, target):
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name).resolve()
+        record_commands(release, scratch / "user", target)
+        for kind, story in STORIES.items():
+            record_sync(release, story, scratch / kind, target / f"sync-{kind}")
 
 
 if __name__ == "__main__":

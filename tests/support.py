@@ -1,5 +1,6 @@
 """Loads memo, and plays its two users: the agent and the owner."""
 
+import functools
 import hashlib
 import importlib.machinery
 import importlib.util
@@ -9,16 +10,45 @@ import re
 import shlex
 import subprocess
 import sys
+import unittest
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 FIXTURES = ROOT / "tests" / "fixtures"
 SYSTEM_PATH = os.environ["PATH"]
 TODAY = "2026-03-01"
+FORMAT_2 = "4930838"  # the commit that `fixtures/format-2` was recorded from
 
 loader = importlib.machinery.SourceFileLoader("memo", str(ROOT / "memo"))
 memo = importlib.util.module_from_spec(importlib.util.spec_from_loader("memo", loader))
 loader.exec_module(memo)
+
+
+@functools.cache
+def released_file(commit, name):
+    """A file as a commit has it. The test is skipped where the checkout lacks that commit."""
+    command = ["git", "-C", str(ROOT), "-c", "safe.directory=*", "show", f"{commit}:{name}"]
+    done = subprocess.run(command, env={"PATH": SYSTEM_PATH}, capture_output=True)
+    if done.returncode:
+        raise unittest.SkipTest(f"this checkout lacks commit {commit}")
+    return done.stdout
+
+
+def restore(recorded, folder):
+    """Put back in `folder` what `record_format.py` kept."""
+    for path in filter(Path.is_file, recorded.rglob("*")):
+        copy = folder / str(path.relative_to(recorded)).replace("dot-", ".")
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        copy.write_bytes(path.read_bytes().replace(b"@HOME@", bytes(folder)))
+    for history in list(folder.rglob("*.git/history")):
+        git = ["git", f"--git-dir={history.parent}"]
+        options = {"cwd": history.parent.parent, "env": {"PATH": SYSTEM_PATH}, "capture_output": True, "check": True}
+        is_bare = history.parent.name != ".git"
+        subprocess.run([*git, "init", "--bare"] if is_bare else ["git", "init"], **options)
+        subprocess.run([*git, "fast-import"], input=history.read_bytes(), **options)
+        if not is_bare:
+            subprocess.run([*git, "reset"], **options)
+        history.unlink()
 
 
 def record(id, text, date=TODAY):
@@ -81,8 +111,23 @@ class Home:
         self.env.update({"MEMORY_DIR": str(store)} if store else {})
         self.store = store or path / ".optmem" / "memory"
         self.log = self.store / "LOG.txt"
-        self.tool = [sys.executable, str(ROOT / "memo")]
         self.today = TODAY
+        self.upgrade()
+
+    def downgrade(self, commit=FORMAT_2):
+        """Run a release from here on, `install` included. Each command is then a process, with the real date."""
+        self.source = self.path.parent / f"release-{commit}"
+        self.source.mkdir(exist_ok=True)
+        for name in ("memo", "install.sh"):
+            (self.source / name).write_bytes(released_file(commit, name))
+        self.tool = [sys.executable, str(self.source / "memo")]
+        return self
+
+    def upgrade(self):
+        """Run this checkout's memo from here on. An installed copy changes only at the next `install`."""
+        self.source = ROOT
+        self.tool = [sys.executable, str(ROOT / "memo")]
+        return self
 
     def other(self, name):
         """Another store."""
@@ -98,6 +143,8 @@ class Home:
         return other
 
     def __call__(self, *words):
+        if self.source != ROOT:
+            return self.spawn(*map(str, words))
         command, raw = memo.parse([str(word) for word in words])
         context = memo.Context(self.tool, self.env, str(self.cwd), memo.shell_phrase)
         context.today, context.use_global, context.home = self.today, raw["global"], str(self.path)
@@ -162,7 +209,7 @@ class Home:
         return sorted("*" * row["pin"] + row["text"] for row in self.rows(*scope) if row["stands"])
 
     def install(self):
-        result = self.run("sh", str(ROOT / "install.sh"))
+        result = self.run("sh", str(self.source / "install.sh"))
         assert result.status == 0, result.err
         self.tool = [str(self.path / ".optmem" / "memo")]
         return result

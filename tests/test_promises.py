@@ -4,14 +4,30 @@ import json
 import re
 
 import pytest
-from support import FIXTURES, snapshot
+from support import FIXTURES, Home, hook_text, restore, snapshot
 
-RELEASE = FIXTURES / "format-1"
+FORMAT_1, FORMAT_2 = FIXTURES / "format-1", FIXTURES / "format-2"
+AGENTS = ["claude", "codex", "gemini", "opencode", "pi"]
+HOOK_FILES = [".claude/settings.json", ".codex/hooks.json", ".gemini/settings.json"]
+MCP_FILES = [
+    ".claude.json",
+    ".codex/config.toml",
+    ".gemini/settings.json",
+    ".config/opencode/opencode.json",
+    ".pi/agent/mcp.json",
+]
+TASK, ANSWER = "why does the invoice exporter hang behind pgbouncer?", "deadlocks when pgbouncer runs"
 FIXED_PHRASE = re.compile(
-    r" *#\d.*|Pinned #.*|Saved as #\d+\.|Compress memories #\d+-\d+|Run: .*|\d+-\d+ (saved|is already settled)\."
-    r"|Nothing left to compress\.|Not awake yet\..*|You are awake\.|No memories yet\.|No match\.|\d+ match(es)?\."
-    r"|No memory at \S+"
+    r" *#g?\d.*|(Pinned|Replaced|Retired) #.*|Recalled #[^\"]*|Saved as #\d+\.|Compress memories #\d+-\d+"
+    r"|Run: .* --stamp |Run: .*|\d+-\d+ (saved|is already settled)\.|Nothing left to compress\.|Not awake yet\..*"
+    r"|You are awake\.|No memories yet\.|No match\.|\d+ match(es)?\.|No memory at \S+"
 )
+since_format_2 = pytest.mark.parametrize("release", [FORMAT_2], ids=["format-2"])
+
+
+@pytest.fixture(params=[FORMAT_1, FORMAT_2], ids=["format-1", "format-2"])
+def release(request):
+    return request.param
 
 
 def undated(line):
@@ -21,7 +37,7 @@ def undated(line):
 @pytest.fixture
 def plain_home(bare_home):
     """An installed home whose path needs no quotes, like the recorded one, in a folder `shop`."""
-    home = type(bare_home)(bare_home.path.parent / "user")
+    home = Home(bare_home.path.parent / "user")
     home.install()
     home.env["PATH"] = f"{home.path}/.local/bin:{home.env['PATH']}"
     home.cwd = home.path / "shop"
@@ -30,72 +46,219 @@ def plain_home(bare_home):
 
 
 @pytest.fixture
-def released(plain_home):
+def released(plain_home, release):
     """The recorded home, with today's tool installed over the release's."""
     home = plain_home
-    for path in (RELEASE / "home").rglob("*"):
-        if path.is_file():
-            copy = home.path / str(path.relative_to(RELEASE / "home")).replace("dot-", ".")
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            copy.write_bytes(path.read_bytes().replace(b"@HOME@", bytes(home.path)))
+    restore(release / "home", home.path)
     home.git("init")
-    (home.cwd / ".git/memo-store").write_bytes((RELEASE / "memo-store").read_bytes())
+    (home.cwd / ".git/memo-store").write_bytes((release / "memo-store").read_bytes())
     return home
 
 
-def hook_command(home, file):
-    return json.loads((home.path / file).read_text())["hooks"]["SessionStart"][0]["hooks"][0]["command"]
+def hook_command(home, file, event="SessionStart"):
+    return json.loads((home.path / file).read_text())["hooks"][event][0]["hooks"][0]["command"]
 
 
-def test_commands_keep_their_statuses_and_fixed_phrases(plain_home):
-    for step in json.loads((RELEASE / "transcript.json").read_text(encoding="utf-8")):
+def as_stdin(home, **event):
+    return json.dumps({"cwd": str(home.cwd), "session_id": "one", **event}).encode()
+
+
+def lines_of(output):
+    """Without their dates. A hook's JSON is taken apart at its escaped newlines."""
+    return undated(output).replace("\\n", "\n").splitlines()
+
+
+def promised(step):
+    """The fixed phrases of a recorded reply. Stamps, hints, and the sources after a correction are free to change."""
+    lines = lines_of("\n".join(step["output"]))
+    if step["command"].endswith("# asks after a correction"):
+        lines = [line for line in lines if not line.startswith("  ")]
+    return [phrase[0] for phrase in map(FIXED_PHRASE.match, lines) if phrase]
+
+
+def test_commands_keep_their_statuses_and_fixed_phrases(plain_home, release):
+    for step in json.loads((release / "transcript.json").read_text(encoding="utf-8")):
         result = plain_home.shell(step["command"])
         assert result.status == step["status"], step["command"]
-        lines = iter(undated(result.err + result.out).replace(str(plain_home.path), "@HOME@").splitlines())
-        for phrase in filter(None, map(FIXED_PHRASE.match, step["output"])):
-            assert any(line.startswith(undated(phrase[0])) for line in lines), (step["command"], phrase[0])
+        lines = iter(lines_of((result.err + result.out).replace(str(plain_home.path), "@HOME@")))
+        for phrase in promised(step):
+            assert any(line.startswith(phrase) for line in lines), (step["command"], phrase)
 
 
 @pytest.mark.parametrize("scope", [[], ["--global"]])
 def test_stores_open_whole_and_unchanged(released, scope):
     store = released.store if scope else next((released.path / ".optmem/projects").iterdir())
     before = snapshot(store)
-    shown = released.spawn(*scope, "show", "--all").out
-    assert [line.partition(" [replaced by")[0] for line in shown.splitlines()] == [
-        line.rstrip() for line in before["LOG.txt"].decode().splitlines()
-    ]
-    assert "No faults." in released.spawn(*scope, "doctor").out
+    shown = released.ok(*scope, "show", "--all").splitlines()
+    stored = [line.rstrip() for line in before["LOG.txt"].decode().splitlines()]
+    assert [re.sub(r"(?<!\]) \[(replaced by #\d+|retired)\]$", "", line) for line in shown] == stored
+    assert "No faults." in released.ok(*scope, "doctor")
     assert snapshot(store) == before
 
 
 @pytest.mark.parametrize("scope", [[], ["--global"]])
 def test_summaries_and_pins_outlast_the_first_write(released, scope):
-    before = released.spawn(*scope, "zoom", "0-15").out
+    before = released.ok(*scope, "zoom", "0-15")
+    assert "fillers" in before
     assert released.spawn(*scope, "note", "a new fact").err == ""
-    assert released.spawn(*scope, "zoom", "0-15").out == before and "fillers" in before
-    woken = undated(released.spawn(*scope, "wake").out)
+    assert released.ok(*scope, "zoom", "0-15") == before
+    woken = undated(released.ok(*scope, "wake"))
     assert ("Pinned #1 DATE Never push to main" if scope else "Pinned #1 DATE shop: uses pnpm") in woken
     assert "3000" not in woken
 
 
-@pytest.mark.parametrize("file", [".claude/settings.json", ".codex/hooks.json", ".gemini/settings.json"])
-def test_installed_hooks_give_the_past_and_start_no_project(released, file):
-    event = {"hook_event_name": "SessionStart", "source": "startup", "cwd": str(released.cwd)}
-    assert "shop: uses pnpm" in released.shell(hook_command(released, file), stdin=json.dumps(event).encode()).out
-    released.cwd = released.path / "other"
-    released.cwd.mkdir()
-    released.git("init")
-    event["cwd"] = str(released.cwd)
-    assert "short answers" in released.shell(hook_command(released, file), stdin=json.dumps(event).encode()).out
-    assert released.spawn("note", "still global").out.startswith("Saved as #19.")
+@pytest.mark.parametrize("file", HOOK_FILES)
+def test_installed_hooks_give_the_past_and_start_a_project_only_since_format_2(released, release, file):
+    command = hook_command(released, file)
+    event = {"hook_event_name": "SessionStart", "source": "startup"}
+    assert "shop: uses pnpm" in released.shell(command, stdin=as_stdin(released, **event)).out
+    released.repository("other")
+    assert "short answers" in released.shell(command, stdin=as_stdin(released, **event)).out
+    assert released.ok("note", "a new fact").startswith("Saved as #19." if release == FORMAT_1 else "Saved as #0.")
+
+
+@since_format_2
+@pytest.mark.parametrize("file", HOOK_FILES)
+def test_installed_prompt_hooks_recall(released, file):
+    event = "BeforeAgent" if "gemini" in file else "UserPromptSubmit"
+    stdin = as_stdin(released, hook_event_name=event, prompt=TASK)
+    assert ANSWER in hook_text(released.shell(hook_command(released, file, event), stdin=stdin), event)
+
+
+@since_format_2
+@pytest.mark.parametrize("file", [".config/opencode/plugins/memo.js", ".pi/agent/extensions/memo.js"])
+def test_what_installed_plug_ins_send_is_answered_as_they_expect(released, file):
+    command = json.loads(re.search(r"\.\.\.words\] = (.*)", (released.path / file).read_text())[1])
+    start = as_stdin(released, source="resume")
+    assert "shop: uses pnpm" in hook_text(released.run(*command, stdin=start))
+    prompt = as_stdin(released, session_id="two", hook_event_name="UserPromptSubmit", prompt=TASK)
+    assert ANSWER in hook_text(released.run(*command, stdin=prompt), "UserPromptSubmit")
+
+
+def mcp_command(path):
+    if path.suffix == ".toml":
+        fields = dict(re.findall(r"(?m)^(command|args) = (.*)", path.read_text()))
+        return [json.loads(fields["command"]), *json.loads(fields["args"])]
+    settings = json.loads(path.read_text())
+    if "mcp" in settings:
+        return settings["mcp"]["memo"]["command"]
+    server = settings["mcpServers"]["memo"]
+    return [server["command"], *server["args"]]
+
+
+@since_format_2
+@pytest.mark.parametrize("file", MCP_FILES)
+def test_registered_mcp_servers_answer(released, file):
+    request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "wake"}}
+    reply = released.run(*mcp_command(released.path / file), stdin=json.dumps(request).encode() + b"\n")
+    assert "shop: uses pnpm" in json.loads(reply.out)["result"]["content"][0]["text"]
 
 
 @pytest.mark.parametrize("upgrade", [False, True])
 def test_a_released_set_up_is_upgraded_and_removed_whole(released, upgrade):
-    for agent in ("claude", "codex", "gemini", "opencode", "pi") * upgrade:
-        assert released.spawn("setup", agent).status == 0
+    if upgrade:
+        for agent in AGENTS:
+            assert released.spawn("setup", agent).status == 0
     assert (released.path / ".claude/CLAUDE.md").read_text().count("## Memory") == 1
     assert len(json.loads((released.path / ".codex/hooks.json").read_text())["hooks"]["SessionStart"]) == 1
-    for agent in ("claude", "codex", "gemini", "opencode", "pi"):
-        released.spawn("setup", agent, "--remove")
+    assert released.spawn("setup", "all", "--remove").status == 0
     assert [name for name in snapshot(released.path) if not name.startswith((".optmem", ".local", "shop"))] == []
+
+
+# ---- Sync
+
+
+@pytest.fixture(params=["folder", "git", "team"])
+def kind(request):
+    """Of place: the owner's folder or bare repository, or a team's `.memo` in the repository."""
+    return request.param
+
+
+@pytest.fixture
+def machines(bare_home, kind):
+    """The two recorded machines, each in its clone of `shop`."""
+    folder = bare_home.path.parent / "recorded"
+    restore(FORMAT_2 / f"sync-{kind}", folder)
+    machines = [Home(folder / "desk"), Home(folder / "laptop")]
+    for machine in machines:
+        machine.cwd = machine.path / "shop"
+    return machines
+
+
+def exchange(machines, kind):
+    """Sync each in turn, with no warning, until both have everything. A team's copies travel by commits."""
+    first, second = machines
+    for machine, other in ((first, second), (second, first), (first, second)):
+        if kind == "team":
+            machine.git("pull", "--ff-only", other.cwd, "main")
+        result = machine("sync")
+        assert result.err == ""
+        assert result.status == 0
+        if kind == "team":
+            machine.git("add", "--all")
+            machine.git("commit", "-m", "Share the memory")
+
+
+def synced_scope(kind):
+    return [] if kind == "team" else ["--global"]
+
+
+def test_recorded_machines_open_and_keep_syncing(machines, kind):
+    desk, laptop = machines
+    scope = synced_scope(kind)
+    assert "No faults." in desk.ok(*scope, "doctor")
+    assert "No faults." in laptop.ok(*scope, "doctor")
+    expected = sorted({*desk.standing(*scope), *laptop.standing(*scope)})
+    assert {"not published yet", "not taken in yet", "*Never push to main"} < set(expected)
+    exchange(machines, kind)
+    assert desk.standing(*scope) == expected
+    assert laptop.standing(*scope) == expected
+    assert laptop.ok("sync") == "Nothing new.\n"
+
+
+def test_recorded_machines_keep_their_projects_paired(machines, kind):
+    desk, laptop = machines
+    desk.ok("note", "after the upgrade")
+    exchange(machines, kind)
+    assert "after the upgrade" in laptop.standing()
+    assert len(list((laptop.path / ".optmem/projects").iterdir())) == 1
+
+
+def test_a_new_machine_takes_the_log_summaries_and_redactions_of_a_recorded_place(machines, kind):
+    _, laptop = machines
+    scope = synced_scope(kind)
+    new = laptop.machine("new")
+    if kind == "team":
+        new.git("clone", laptop.cwd, "shop")
+        new.cwd = new.path / "shop"
+    words = {"folder": ["../place"], "git": ["../place.git"], "team": ["--project", ".memo"]}[kind]
+    assert new("sync", *words).err == ""
+    assert new.standing(*scope) == laptop.standing(*scope)
+    assert "more fillers" in new.ok(*scope, "zoom", "0-15")
+    new.today = new.rows(*scope)[2]["date"]
+    (new.path / "old.txt").write_text(f"{new.today} the db password is hunter2\n")
+    assert new.ok(*scope, "import", new.path / "old.txt").startswith("Imported 0 memories.")
+
+
+def published_names(home, kind):
+    if kind == "git":
+        return home.git("-C", "../../place", "ls-tree", "--name-only", "HEAD:machines").out.split()
+    folder = home.cwd / (".memo/team" if kind == "team" else "../../place/machines")
+    return sorted(path.name for path in folder.iterdir())
+
+
+def test_upgrading_does_not_rename_a_machine(bare_home, kind):
+    """A name depends on a file's inode and ctime, which no fixture can hold. So this runs the release itself."""
+    home = bare_home.downgrade()
+    home.install()
+    (home.path.parent / "place").mkdir()
+    if kind == "git":
+        home.git("init", "--bare", "../place")
+    home.repository("shop")
+    home.ok("sync", *(["--project", ".memo"] if kind == "team" else ["../../place"]))
+    (name,) = published_names(home, kind)
+    home.upgrade()
+    home.install()
+    home.ok("note", "after the upgrade")
+    assert "0 came in, 1 went out" in home.spawn("sync").out
+    assert published_names(home, kind) == [name]
