@@ -1,13 +1,11 @@
 """Every write, fsync and rename of every writing command is made to fail, and to kill, in turn."""
 
 import errno
-import io
 import itertools
-import os
 import shutil
 
 import pytest
-from support import memo, record, snapshot
+from support import is_killed, record, sabotage, snapshot
 
 COMMANDS = {
     "note": ["note", "new"],
@@ -22,30 +20,6 @@ COMMANDS = {
     "merge": ["merge", "theirs.txt"],
     "doctor": ["doctor", "--fix"],
 }
-
-
-def sabotage(patch, step, strike):
-    """Call `strike` in place of the file operation numbered `step`. A write gets half way first."""
-    counter = itertools.count()
-
-    def guarded(real):
-        return lambda *args: strike() if next(counter) == step else real(*args)
-
-    class File(io.FileIO):
-        def write(self, data):
-            if next(counter) == step:
-                super().write(data[: len(data) // 20])
-                strike()
-            return super().write(data)
-
-    def opened(path, mode="r", **options):
-        return File(path, mode, **options) if mode in ("wb", "r+b") else open(path, mode, **options)
-
-    patch.setattr(memo, "open", opened, raising=False)
-    patch.setattr(os, "fsync", guarded(lambda descriptor: None))
-    patch.setattr(os, "replace", guarded(os.replace))
-    patch.setattr(shutil, "copy", guarded(shutil.copy))
-    return counter
 
 
 @pytest.fixture(params=COMMANDS)
@@ -96,7 +70,6 @@ def test_a_failure_changes_nothing_and_a_retry_works(scene):
     assert failures >= 2
 
 
-@pytest.mark.filterwarnings("ignore:.*use of fork")  # the only other thread is the test runner's idle one
 def test_a_kill_leaves_all_or_nothing_and_a_retry_works(scene):
     home, words, reset = scene
     texts, summaries, _ = state(home)
@@ -104,14 +77,8 @@ def test_a_kill_leaves_all_or_nothing_and_a_retry_works(scene):
     done = state(home)
     for step in itertools.count():
         reset()
-        if not (child := os.fork()):
-            try:
-                sabotage(pytest.MonkeyPatch(), step, lambda: os._exit(9))
-                os._exit(home(*words).status)
-            finally:
-                os._exit(1)
-        status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-        assert status in (0, 9) and home.texts() in (texts, done[0]), step
+        was_killed = is_killed(home, step, *words)
+        assert home.texts() in (texts, done[0]), step
         if home.texts() != texts:  # nothing untrue stands above a change
             assert home.summaries() == done[1], step
         assert set(home.summaries()) >= set(summaries) & set(done[1])
@@ -120,7 +87,7 @@ def test_a_kill_leaves_all_or_nothing_and_a_retry_works(scene):
         assert "redact" not in words or home.run("grep", "-r", "number 3 ", str(home.store)).status == 1
         home.ok("doctor", "--fix")
         home.assert_clean()
-        if status == 0:
+        if not was_killed:
             break
     assert step >= 2
 

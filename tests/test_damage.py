@@ -7,36 +7,15 @@ import shutil
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import covered, fact, memo, nap_words, record, snapshot
+from support import HARMLESS, covered, fact, memo, nap_words, record, snapshot, swap
 
 FACTS = [fact(id) for id in range(40)]
-
-
-def swap(id, new):
-    return lambda log: re.sub(rb"(?m)^#%d .*\n" % id, lambda line: new(line[0]), log)
 
 
 def with_fact(id, text):
     return [*FACTS[:id], text, *FACTS[id + 1 :]]
 
 
-# These change no memory.
-HARMLESS = {
-    "stripped": lambda log: re.sub(rb" +(\r?\n)", rb"\1", log),
-    "no last newline": lambda log: log.removesuffix(b"\n"),
-    "CRLF": lambda log: log.replace(b"\n", b"\r\n"),
-    "CR": lambda log: log.replace(b"\n", b"\r"),
-    "BOM": lambda log: b"\xef\xbb\xbf" + log,
-    "blank lines": lambda log: log.replace(b"\n#7 ", b"\n\n  \n#7 "),
-    "line doubled": swap(9, lambda line: line * 2),
-    "lines joined": swap(11, lambda line: line.rstrip(b"\n")),
-    "sorted": lambda log: b"".join(sorted(log.splitlines(keepends=True))),
-    "pasted twice": lambda log: log * 2,
-    "torn record": lambda log: log + b"#40 2026-03-01 half a rec",
-    "torn id": lambda log: log + b"#4",
-    "NUL tail": lambda log: log + bytes(640),
-    "torn, then NULs": lambda log: log + b"#40 2026-03-01 half".ljust(320, b"\0"),
-}
 LONG = fact(5) + " and more" * 40
 CHANGING = {
     "shorter": (swap(5, lambda line: line.replace(b"number ", b"")), with_fact(5, "fact 5 of the log")),

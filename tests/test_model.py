@@ -4,9 +4,7 @@ import random
 import shutil
 
 import pytest
-from machines import SCALE, Machines
-from support import snapshot
-from test_damage import HARMLESS
+from support import HARMLESS, SCALE, Machines, snapshot
 
 INJURIES = ["stripped", "CRLF", "BOM", "no last newline", "NUL tail", "pasted twice"]
 

@@ -1,21 +1,8 @@
 """Credentials are refused, and notes about them are not. Every value here is made up at random."""
 
-import random
-import string
-
 import pytest
-from support import memo
+from support import made_up, memo
 
-LETTERS = {
-    "a": string.ascii_letters + string.digits,
-    "b": string.ascii_letters + string.digits + "-_",
-    "c": string.ascii_uppercase + "234567",
-    "d": string.digits,
-    "h": "0123456789abcdef",
-    "l": string.ascii_letters,
-    "p": string.ascii_letters + string.digits + "!#%^&*",
-    "s": string.ascii_letters + string.digits + "+/",
-}
 # In a shape, {a36} stands for 36 letters of the kind "a".
 SHAPES = [
     "AKIA{c16}",
@@ -76,16 +63,6 @@ ORDINARY = [
     "fixed the tokens ([6cda67e](https://host.example/commit/6cda67e3b9d97505a4c1e0f7b2d3a8c95e6f1a20))",
     "basic authentication/authorization is off; the key x86_64-unknown-linux-gnu names the target",
 ]
-
-
-def made_up(shape, seed=0):
-    generator = random.Random(seed)
-
-    class Values(dict):
-        def __missing__(self, kind):
-            return "".join(generator.choices(LETTERS[kind[0]], k=int(kind[1:])))
-
-    return shape.format_map(Values())
 
 
 @pytest.mark.parametrize("shape", SHAPES)

@@ -1,13 +1,10 @@
 """sync between an owner's machines, and with a team. `test_model.py` has the random histories."""
 
 import itertools
-import os
 import shutil
 
 import pytest
-from support import Home, memo, snapshot
-from test_crash import sabotage
-from test_secrets import made_up
+from support import Home, is_killed, made_up, memo, snapshot
 
 
 @pytest.fixture(params=["folder", "git"])
@@ -142,22 +139,15 @@ def test_a_damaged_clone_is_made_afresh_and_no_repository_around_it_is_touched(h
         assert "1 went out" in home.ok("sync") and home.git("log", "--format=%s").out == "dotfiles\n"
 
 
-@pytest.mark.filterwarnings("ignore:.*use of fork")  # the only other thread is the test runner's idle one
 def test_a_kill_at_any_point_loses_nothing(home, place):
     laptop = home.machine("laptop")
     home.fill(["first"]).ok("sync", place), laptop.ok("sync", place)
     for step in itertools.count():
         laptop.ok("note", f"theirs {step}"), laptop.ok("sync"), home.ok("note", f"ours {step}")
-        if not (child := os.fork()):
-            try:
-                sabotage(pytest.MonkeyPatch(), step, lambda: os._exit(9))
-                os._exit(home("sync").status)
-            finally:
-                os._exit(1)
-        status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+        was_killed = is_killed(home, step, "sync")
         home.ok("sync"), laptop.ok("sync")
-        assert status in (0, 9) and home.standing() == laptop.standing() and len(home.standing()) == 2 * step + 3
-        if status == 0:
+        assert home.standing() == laptop.standing() and len(home.standing()) == 2 * step + 3
+        if not was_killed:
             break
     assert step >= 6
 

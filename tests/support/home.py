@@ -1,99 +1,13 @@
-"""Loads memo, and plays its two users: the agent and the owner."""
+"""A scratch home, in which tests play memo's two users: the agent and the owner."""
 
-import functools
 import hashlib
-import importlib.machinery
-import importlib.util
 import json
-import os
-import re
 import shlex
 import subprocess
 import sys
-import unittest
-from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
-FIXTURES = ROOT / "tests" / "fixtures"
-SYSTEM_PATH = os.environ["PATH"]
-TODAY = "2026-03-01"
-FORMAT_2 = "4930838"  # the commit that `fixtures/format-2` was recorded from
-
-loader = importlib.machinery.SourceFileLoader("memo", str(ROOT / "memo"))
-memo = importlib.util.module_from_spec(importlib.util.spec_from_loader("memo", loader))
-loader.exec_module(memo)
-
-
-@functools.cache
-def released_file(commit, name):
-    """A file as a commit has it. The test is skipped where the checkout lacks that commit."""
-    command = ["git", "-C", str(ROOT), "-c", "safe.directory=*", "show", f"{commit}:{name}"]
-    done = subprocess.run(command, env={"PATH": SYSTEM_PATH}, capture_output=True)
-    if done.returncode:
-        raise unittest.SkipTest(f"this checkout lacks commit {commit}")
-    return done.stdout
-
-
-def restore(recorded, folder):
-    """Put back in `folder` what `record_format.py` kept."""
-    for path in filter(Path.is_file, recorded.rglob("*")):
-        copy = folder / str(path.relative_to(recorded)).replace("dot-", ".")
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        copy.write_bytes(path.read_bytes().replace(b"@HOME@", bytes(folder)))
-    for history in list(folder.rglob("*.git/history")):
-        git = ["git", f"--git-dir={history.parent}"]
-        options = {"cwd": history.parent.parent, "env": {"PATH": SYSTEM_PATH}, "capture_output": True, "check": True}
-        is_bare = history.parent.name != ".git"
-        subprocess.run([*git, "init", "--bare"] if is_bare else ["git", "init"], **options)
-        subprocess.run([*git, "fast-import"], input=history.read_bytes(), **options)
-        if not is_bare:
-            subprocess.run([*git, "reset"], **options)
-        history.unlink()
-
-
-def record(id, text, date=TODAY):
-    return f"#{id} {date} {text}".encode().ljust(319) + b"\n"
-
-
-def fact(id):
-    return f"fact number {id} of the log"
-
-
-def asked(output):
-    """The blocks that a reply asks for."""
-    return re.findall(r"(g?\d+-\d+) '<your line>'", output)
-
-
-def nap_words(output, summarise="summary of {}".format):
-    """The command that answers the request in a reply, stamp and all."""
-    words = shlex.split(output.rpartition("Run: ")[2])
-    scope = ["--global"] * ("--global" in words)
-    return [*scope, "nap", *(word for block in asked(output) for word in (block, summarise(block))), *words[-2:]]
-
-
-def tiles(output):
-    """The ranges of ids that a reply's lines stand for."""
-    found = re.findall(r"(?m)^#(\d+)(?:-(\d+))? \d{4}-\d\d-\d\d ", output)
-    return [range(int(low), int(high or low) + 1) for low, high in found]
-
-
-def covered(output):
-    return [id for tile in tiles(output) for id in tile]
-
-
-def snapshot(folder):
-    """Every file's bytes, but for the lock and the caches."""
-    files = {str(path.relative_to(folder)): path for path in folder.rglob("*") if path.is_file()}
-    return {name: path.read_bytes() for name, path in files.items() if not {".lock", ".cache"} & set(name.split("/"))}
-
-
-def hook_text(result, event="SessionStart"):
-    assert result.status == 0 and result.out.isascii() and result.err == ""
-    if not result.out:
-        return ""
-    output = json.loads(result.out)["hookSpecificOutput"]
-    assert output["hookEventName"] == event
-    return output["additionalContext"]
+from .formats import TODAY, asked, fact, hook_text, nap_words, record, snapshot
+from .source import FORMAT_2, ROOT, SYSTEM_PATH, memo, released_file
 
 
 class Result:

@@ -1,4 +1,4 @@
-"""The core loop and parallel writers on Windows. Needs only Python: `python tests/windows_check.py`."""
+"""The core loop and parallel writers on Windows. Needs only Python: `python tests/windows/check.py`."""
 
 import json
 import os
@@ -29,7 +29,7 @@ def memo(*words, **options):
 
 def check_init_and_its_launcher():
     TOOL.parent.mkdir(parents=True)
-    shutil.copy(Path(__file__).parent.parent / "memo", TOOL)
+    shutil.copy(Path(__file__).resolve().parents[2] / "memo", TOOL)
     assert memo("init").startswith("## Memory")
     assert "No memories yet." in run([f"{TOOL}.cmd", "wake"])
     assert "no memory #5" in run([f"{TOOL}.cmd", "show", "5"], status=1)

@@ -3,7 +3,7 @@
 import os
 import re
 
-from support import asked, nap_words
+from .formats import asked, nap_words
 
 # `MEMO_LONG=50 tests/run tests/test_model.py` tries fifty times as many histories.
 SCALE = int(os.environ.get("MEMO_LONG", 1))

@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from pathlib import Path
 
-from support import ROOT, memo, record
+from support import ROOT, record
 
 RARE = "zeppelin"
 SUMMARY = ("the decision, its reason and the exact numbers; " * 5)[:220]
@@ -21,6 +21,10 @@ SUMMARY = ("the decision, its reason and the exact numbers; " * 5)[:220]
 PEAK = """import os, sys
 pid = os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actions=[(os.POSIX_SPAWN_DUP2, 2, 1)])
 print(os.wait4(pid, 0)[2].ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))"""
+
+
+def cut(text: str, size: int) -> str:
+    return text.encode()[:size].decode(errors="ignore")
 
 
 def write_log(store: Path, memories: Iterator[tuple[str, str]]) -> None:
@@ -43,9 +47,9 @@ def build_store(store: Path, facts: list[str], total: int) -> None:
     shutil.rmtree(store / "TREE", ignore_errors=True)
     (store / "TREE").mkdir()
     for size in (1 << bit for bit in range(3, total.bit_length())):
-        texts = (memo.cut(" ".join(choose.choices(facts, k=4)), 220) for _ in range(total // size))
+        texts = (cut(" ".join(choose.choices(facts, k=4)), 220) for _ in range(total // size))
         with open(store / "TREE" / str(size), "wb") as level:
-            level.writelines(memo.pad(text, 288) for text in texts)
+            level.writelines(text.encode().ljust(287) + b"\n" for text in texts)
 
 
 class ScratchHome:

@@ -1,23 +1,18 @@
-#!/usr/bin/env python3
-"""Measures the installed memo, each time beside a baseline from the same run. See tests/README.md."""
+"""The time and memory that each command takes."""
 
 from __future__ import annotations
 
-import argparse
 import json
 import os
 import random
 import shutil
 import statistics
 import subprocess
-import sys
-import tempfile
 import time
 from pathlib import Path
 
-from bench_home import RARE, SUMMARY, ScratchHome, build_store, write_log
-from bench_quality import costs, retrieval, unasked
-from support import ROOT, asked, memo, nap_words, record
+from homes import RARE, SUMMARY, ScratchHome, build_store, cut, write_log
+from support import ROOT, asked, nap_words, record
 
 COMMON, QUESTION = "paint|dance", "Which adoption agencies did Caroline research?"
 PROMPT = (
@@ -121,7 +116,7 @@ class Bench(ScratchHome):
         assert log.stat().st_size == total * 320
         for store, word in ((self.store, "Here"), (other, "Elsewhere")):
             texts = longer(facts)
-            build_store(store, [memo.cut(f"{word} {n} {texts[n % len(texts)]}", 270) for n in range(total)], total)
+            build_store(store, [cut(f"{word} {n} {texts[n % len(texts)]}", 270) for n in range(total)], total)
         measure("`merge`", "merge", str(other))
         assert log.stat().st_size > total * 630
         shutil.rmtree(self.store)
@@ -171,48 +166,9 @@ def sync(facts: list[str], scratch: Path, python: str, total: int) -> None:
 
 def longer(facts: list[str]) -> list[str]:
     choose = random.Random(0)
-    return [memo.cut(" ".join(choose.choices(facts, k=5)), 270).strip() for _ in facts]
+    return [cut(" ".join(choose.choices(facts, k=5)), 270).strip() for _ in facts]
 
 
 def stripped(log: Path) -> bytes:
     with open(log, "rb") as file:
         return b"".join(line.rstrip() + b"\n" for line in file)
-
-
-def made_up_facts() -> list[str]:
-    choose = random.Random(0)
-    words = (ROOT / "README.md").read_text(encoding="utf-8").split()
-    words = [word for word in words if word.isalpha()] + ["paint", "dance", *QUESTION.split()] * 3
-    return [" ".join(choose.choices(words, k=18)) for _ in range(1200)]
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("conversations", nargs="?", type=Path, help="a folder of LoCoMo .json files")
-    parser.add_argument("--facts", type=Path, help="YYYY-MM-DD text lines to build stores from (made-up ones)")
-    parser.add_argument("--work", type=Path, help="a folder with notes.tsv, pairs.tsv and prompts.tsv")
-    parser.add_argument("--sizes", type=int, nargs="*", default=[1000, 10_000, 100_000, 1_000_000])
-    parser.add_argument("--python", default=sys.executable, help="the interpreter to install on and compare with")
-    parser.add_argument("--quick", action="store_true", help="leave out sync, doctor, merge and a bulk import")
-    options = parser.parse_args()
-    lines = options.facts.read_text(encoding="utf-8-sig").splitlines() if options.facts else []
-    facts = [line[11:] for line in lines if line.strip()] or made_up_facts()
-    with tempfile.TemporaryDirectory() as folder:
-        scratch = Path(folder)
-        costs(facts, scratch)
-        if options.conversations:
-            retrieval(options.conversations, scratch)
-        if options.work:
-            unasked(options.work, scratch, options.python)
-        bench = Bench(scratch, options.python)
-        for total in options.sizes:
-            bench.commands(facts, total)
-        if not options.quick:
-            for total in sorted({10_000, 100_000}.intersection(options.sizes)):
-                sync(facts, scratch, options.python, total)
-            for total in [size for size in options.sizes if size >= 1_000_000]:
-                bench.bulk(facts, total)
-
-
-if __name__ == "__main__":
-    main()

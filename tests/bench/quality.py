@@ -1,4 +1,4 @@
-"""What memo costs an agent, and how well it finds memories, asked and unasked. Part of the benchmark."""
+"""What memo costs an agent, and how well it finds memories, asked and unasked."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 
-from bench_home import SUMMARY, ScratchHome, write_log
+from homes import SUMMARY, ScratchHome, cut, write_log
 from support import asked, memo, nap_words
 
 
@@ -59,7 +59,7 @@ def conversation(path: Path) -> tuple[dict[str, list[tuple[str, str, set[str]]]]
         return set(re.findall(r"D\d+:\d+", str(value)))
 
     def line(text: str) -> str:
-        return memo.cut(" ".join(text.split()), 280).strip()
+        return cut(" ".join(text.split()), 280).strip()
 
     for number in sorted(int(key[8:]) for key in data if re.fullmatch(r"session_\d+", key)):
         day = datetime.strptime(data[f"session_{number}_date_time"], "%I:%M %p on %d %B, %Y").date().isoformat()

@@ -1,0 +1,8 @@
+"""All that test files share. They import it from here, and nothing from one another."""
+
+from .credentials import made_up
+from .faults import HARMLESS, is_killed, sabotage, swap
+from .formats import TODAY, asked, covered, fact, hook_text, nap_words, record, snapshot, tiles
+from .home import Home, Result
+from .machines import SCALE, Machines
+from .source import FIXTURES, ROOT, SYSTEM_PATH, memo, restore
