@@ -16,13 +16,15 @@ def test_help_has_an_example_that_parses(name, capsys):
     with pytest.raises(SystemExit) as stop:
         memo.parse([name, "--help"])
     example = " ".join(capsys.readouterr().out.partition("example: memo ")[2].split())
-    assert stop.value.code == 0 and memo.parse(shlex.split(example.partition(" <")[0]))[0].name == name
+    assert stop.value.code == 0
+    assert memo.parse(shlex.split(example.partition(" <")[0]))[0].name == name
 
 
 def test_help_and_version_are_never_saved(home):
     assert "usage: memo note" in home.spawn("note", "--help").out
     assert home.spawn("--version").out == home.spawn("note", "--version").out == f"memo {memo.__version__}\n"
-    assert "wake" in home.spawn().out and home.texts() == []
+    assert "wake" in home.spawn().out
+    assert home.texts() == []
 
 
 def test_binding_without_argparse_agrees_with_argparse():
@@ -72,7 +74,9 @@ def test_what_note_takes_for_text(home, words, text):
 )
 def test_bad_arguments_get_one_short_line(home, words, status):
     result = home.spawn(*words)
-    assert (result.status, result.out) == (status, "") and result.err.count("\n") == 1 and len(result.err) < 400
+    assert (result.status, result.out) == (status, "")
+    assert result.err.count("\n") == 1
+    assert len(result.err) < 400
 
 
 @pytest.mark.parametrize(
@@ -86,12 +90,14 @@ def test_text_makes_an_exact_round_trip_in_any_locale(home, env):
 
 def test_nap_reads_lines_from_stdin(home):
     result = home.fill(16).spawn("nap", "-", stdin=b"\xef\xbb\xbf0-7 it's $5\r\n\r\n#8-15\tsecond\r\n0-15\n")
-    assert home.summaries() == {"0-7": "it's $5", "8-15": "second"} and "0-15 was not saved" in result.err
+    assert home.summaries() == {"0-7": "it's $5", "8-15": "second"}
+    assert "0-15 was not saved" in result.err
 
 
 def test_a_closed_pipe_is_a_quiet_exit(home):
     result = home.fill(9000).shell(f"{shlex.join(home.tool)} show --all | head -1")
-    assert result.err == "" and covered(result.out) == [0]
+    assert result.err == ""
+    assert covered(result.out) == [0]
 
 
 @pytest.mark.parametrize("lone", [False, True])
@@ -101,14 +107,17 @@ def test_printed_commands_run_from_an_awkward_path_with_nothing_on_path(installe
         home.tool = [shutil.copy(ROOT / "memo", home.path / "it's $my memo")]
     request = home.fill(15).spawn("note", "the sixteenth").out
     unfilled = home.follow(request, "<your line>")
-    assert unfilled.status == 1 and "placeholder" in unfilled.err and home.summaries() == {}
+    assert unfilled.status == 1
+    assert "placeholder" in unfilled.err
+    assert home.summaries() == {}
     assert home.follow(request, "costs $5 `here`").out.endswith("Nothing left to compress.\n")
     assert home.summaries()["0-15"] == "costs $5 `here`"
     home.ok("config", "PART_LINES=12")
     assert home.follow(home.spawn("wake").out).out.endswith("You are awake.\n")
     assert covered(home.follow(home.spawn("recall", "--", "-01 [f'$]").out).out) == list(range(6))
     shutil.rmtree(home.store)
-    assert home.follow(home.spawn("wake").err).status == 0 and home.log.exists()
+    assert home.follow(home.spawn("wake").err).status == 0
+    assert home.log.exists()
 
 
 def test_wake_and_note_import_nothing_slow(installed):
@@ -116,7 +125,8 @@ def test_wake_and_note_import_nothing_slow(installed):
     for words in (["wake"], ["note", "a plain fact"]):
         trace = installed.run(installed.env["PYTHON"], "-IS", "-X", "importtime", *installed.tool, *words).err
         modules = set(re.findall(r"(?m)\| +(\S+)$", trace))
-        assert "memo" in modules and not modules & {"re", "argparse", "json", "typing", "shutil", "collections"}
+        assert "memo" in modules
+        assert not modules & {"re", "argparse", "json", "typing", "shutil", "collections"}
 
 
 def test_a_long_import_shows_progress_on_a_terminal_only(home):
@@ -124,8 +134,10 @@ def test_a_long_import_shows_progress_on_a_terminal_only(home):
     screen, terminal = pty.openpty()
     command = f"{shlex.join(home.tool)} import many.txt --dry-run"
     home.shell(f"{command} 2>&0", stdin=terminal)
-    assert b"Read 20,000 lines" in os.read(screen, 1000) and home.shell(command).err == ""
-    os.close(screen), os.close(terminal)
+    assert b"Read 20,000 lines" in os.read(screen, 1000)
+    assert home.shell(command).err == ""
+    os.close(screen)
+    os.close(terminal)
 
 
 def test_prompt_md_is_the_block_that_init_prints(installed):
@@ -145,11 +157,13 @@ def test_the_transcript_in_the_readme_is_real_output(installed):
             shown += os.read(screen, 1000)
         real = shown.decode().replace("\r\n", "\n").removesuffix("END\n")
         assert re.sub(r"\d{4}-\d\d-\d\d", "", real) == re.sub(r"\d{4}-\d\d-\d\d", "", output)
-    os.close(screen), os.close(terminal)
+    os.close(screen)
+    os.close(terminal)
 
 
 def test_with_stdout_on_a_full_disk_the_status_says_what_was_saved(home):
-    assert home.shell(f"{shlex.join(home.tool)} note kept >/dev/full").status == 0 and home.texts() == ["kept"]
+    assert home.shell(f"{shlex.join(home.tool)} note kept >/dev/full").status == 0
+    assert home.texts() == ["kept"]
     assert home.shell(f"{shlex.join(home.tool)} wake >/dev/full").status == 1
 
 
@@ -162,5 +176,6 @@ def test_a_quote_written_as_the_prompt_teaches_is_saved(home):
 def test_binding_options_without_argparse_agrees_with_argparse():
     for line in ["note a --replaces 1 --pin b --replaces g2", "nap 0-7 x --stamp ab", "search -n 3 --global -- -x y"]:
         name, *words = line.split()
-        bound, parsed = memo.bind(memo.COMMANDS[name], words), memo.parse_fully([name, *words])[1]
+        bound = memo.bind(memo.COMMANDS[name], words)
+        parsed = memo.parse_fully([name, *words])[1]
         assert bound == {key: value for key, value in parsed.items() if value}

@@ -53,7 +53,8 @@ def test_a_failure_changes_nothing_and_a_retry_works(scene):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     home.ok(*words)
-    done, failures = state(home), 0
+    done = state(home)
+    failures = 0
     for step in itertools.count():
         reset()
         before = snapshot(home.store)
@@ -62,9 +63,12 @@ def test_a_failure_changes_nothing_and_a_retry_works(scene):
             result = home(*words)
         if result.status:  # otherwise only a cache was hit
             failures += 1
-            assert snapshot(home.store) == before and "No space" in result.err and result.out == "", step
+            assert snapshot(home.store) == before, step
+            assert "No space" in result.err, step
+            assert result.out == "", step
             home.ok(*words)
-        assert state(home) == done and not list(home.store.rglob("*.tmp")), step
+        assert state(home) == done, step
+        assert not list(home.store.rglob("*.tmp")), step
         if next(counter) <= step:
             break
     assert failures >= 2

@@ -58,7 +58,8 @@ def assert_survives(home, texts, damaged):
     """wake shows every memory, the next note loses none, and doctor --fix leaves a clean store."""
     before = snapshot(home.store)
     woken = home("wake")
-    assert woken.status == 0 and len(woken.err.splitlines()) <= 1
+    assert woken.status == 0
+    assert len(woken.err.splitlines()) <= 1
     assert [line.split(" ", 2)[2] for line in woken.out.splitlines()[:-1]] == texts
     assert home("doctor").status == 1
     assert snapshot(home.store) == before
@@ -72,7 +73,8 @@ def assert_survives(home, texts, damaged):
 
 @pytest.mark.parametrize("name", HARMLESS)
 def test_harmless_injuries_are_undone_byte_for_byte(store, name):
-    log, summaries = store.log.read_bytes(), store.summaries()
+    log = store.log.read_bytes()
+    summaries = store.summaries()
     assert_survives(store, FACTS, injure(store.log, HARMLESS[name]))
     assert store.log.read_bytes() == log + record(40, "next")
     assert store.summaries() == summaries or name == "lines joined"
@@ -117,7 +119,8 @@ def test_a_log_cut_at_any_byte_keeps_every_whole_memory_and_no_half_one(home):
     for length in range(320, 720):
         home.log.write_bytes(log[:length])
         texts = home.texts()
-        assert texts == ["one", "twö words", "thrée more words"][: len(texts)] and len(texts) >= (length + 1) // 320
+        assert texts == ["one", "twö words", "thrée more words"][: len(texts)]
+        assert len(texts) >= (length + 1) // 320
 
 
 @settings(max_examples=300)
@@ -134,7 +137,8 @@ def test_salvage_of_arbitrary_damage_is_sound_and_keeps_untouched_lines(splices)
 def test_a_clone_with_crlf_keeps_its_summaries(store):
     store.ok("config", "WAKE_LINES=12")
     store.settle(store.digest)
-    before, woken = snapshot(store.store), store.wake()
+    before = snapshot(store.store)
+    woken = store.wake()
     for path in [store.log, *(store.store / "TREE").iterdir()]:
         injure(path, HARMLESS["CRLF"], HARMLESS["BOM"])
     assert store.wake() == woken
@@ -150,12 +154,16 @@ def test_a_clone_with_crlf_keeps_its_summaries(store):
 def test_damaged_summaries_are_simply_due_again(store, injury, levels):
     store.ok("config", "WAKE_LINES=12")
     for path in (store.store / "TREE").glob(levels):
-        injure(path, injury) if injury else path.unlink()
+        if injury:
+            injure(path, injury)
+        else:
+            path.unlink()
     assert covered(store.wake()) == list(range(40))
     store.settle(store.digest)
     store.ok("doctor", "--fix")
     store.settle(store.digest)
-    assert "not summarised" not in store.wake() and {"0-15", "16-31", "0-31"} <= set(store.summaries())
+    assert "not summarised" not in store.wake()
+    assert {"0-15", "16-31", "0-31"} <= set(store.summaries())
     assert all(text == store.digest(block) for block, text in store.summaries().items())
     store.assert_clean()
 
@@ -252,7 +260,8 @@ def test_a_log_from_before_a_redaction_is_a_fault_and_is_redacted_again(home):
     log = home.fill(["hunter2", "kept"]).log.read_bytes()
     home.ok("redact", "0", "--yes")
     home.log.write_bytes(log)
-    assert "hunter2" not in home.wake() and "was redacted" in home("doctor").out
+    assert "hunter2" not in home.wake()
+    assert "was redacted" in home("doctor").out
     home.ok("doctor", "--fix")
     assert home.run("grep", "-r", "hunter2", str(home.store)).status == 1
 
@@ -265,8 +274,10 @@ def test_the_owners_files_are_never_merged_or_deleted(store):
     (store.store / "backups").mkdir()
     for name, content in own.items():
         (store.store / name).write_bytes(content)
-    store.ok("doctor", "--fix"), store.ok("redact", "3", "--yes")
-    assert own.items() <= snapshot(store.store).items() and "mine" not in store.texts()
+    store.ok("doctor", "--fix")
+    store.ok("redact", "3", "--yes")
+    assert own.items() <= snapshot(store.store).items()
+    assert "mine" not in store.texts()
 
 
 def test_a_conflict_in_config_is_a_fault_that_fix_mends(home):
@@ -295,4 +306,5 @@ def test_a_reader_skips_a_torn_record_without_reading_the_log(home, monkeypatch)
     injure(home.log, lambda log: log + b"#20000 2026-03-01 half")
     monkeypatch.delattr(memo, "mend_log")
     woken = home("wake")
-    assert covered(woken.out) == list(range(20_000)) and "unfinished" in woken.err
+    assert covered(woken.out) == list(range(20_000))
+    assert "unfinished" in woken.err

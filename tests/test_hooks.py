@@ -41,13 +41,17 @@ def test_the_hook_runs_as_written_and_gives_the_whole_past_under_the_cap(install
     home.settle(lambda block: "s" * 280)
     command = installed_hook(home, agent, "SessionStart")
     text = hook_text(home.shell(command, stdin=b'{"source": "compact"}', PATH="/nonexistent"))
-    assert len(text.encode()) < 9500 and covered(text) == list(range(500))
-    assert text.count("Pinned #") == 10 and text.endswith("You are awake.") and "not summarised" not in text
+    assert len(text.encode()) < 9500
+    assert covered(text) == list(range(500))
+    assert text.count("Pinned #") == 10
+    assert text.endswith("You are awake.")
+    assert "not summarised" not in text
 
 
 @pytest.mark.parametrize("agent", SETTINGS)
 def test_the_events_that_the_real_agent_sent_get_the_past_just_when_it_lacks_it(installed, agent):
-    home, sources = installed.fill([FACT]).fill(300), []
+    home = installed.fill([FACT]).fill(300)
+    sources = []
     for line in (FIXTURES / "events" / f"{agent}.jsonl").read_text().splitlines():
         event = {**json.loads(line.replace("@PAST@", FACT)), "cwd": str(home.cwd)}
         name = event["hook_event_name"]
@@ -63,7 +67,8 @@ def test_a_start_whose_reply_gemini_discards_is_made_up_for_at_the_next_prompt(p
 
 def test_under_gemini_no_reply_holds_the_path_of_the_tool_or_the_store(installed):
     replies = [installed.fill(15).spawn(*words, GEMINI_CLI="1").out for words in (["note", "x"], ["doctor"])]
-    assert "\nRun: memo nap 0-7" in replies[0] and installed.path.name not in "".join(replies)
+    assert "\nRun: memo nap 0-7" in replies[0]
+    assert installed.path.name not in "".join(replies)
 
 
 @pytest.mark.parametrize("name", memo.AGENTS)
@@ -75,7 +80,9 @@ def test_a_part_of_wake_fits_each_agents_shell(home, name):
 
 def test_the_hook_stays_under_the_cap_with_too_many_pins_and_no_summaries(home):
     text = home.fill(["[pin] " + "p" * 280] * 60).fill(["x" * 280] * 4035).hook()
-    assert len(text.encode()) < 9500 and covered(text) == list(range(4095)) and "Not all pins" in text
+    assert len(text.encode()) < 9500
+    assert covered(text) == list(range(4095))
+    assert "Not all pins" in text
 
 
 @pytest.mark.parametrize(
@@ -83,21 +90,26 @@ def test_the_hook_stays_under_the_cap_with_too_many_pins_and_no_summaries(home):
 )
 def test_a_start_tells_of_a_problem_in_one_line_and_exits_0(bare_home, stdin):
     (line,) = hook_text(bare_home.spawn("hook", stdin=stdin)).splitlines()
-    assert "No memory at" in line and "init" in line and snapshot(bare_home.path) == {}
+    assert "No memory at" in line
+    assert "init" in line
+    assert snapshot(bare_home.path) == {}
 
 
 @pytest.mark.parametrize("sent", [b'{"source": "startup"}', b""])
 def test_the_hook_answers_while_stdin_stays_open(past, sent):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([*past.tool, "hook"], env=past.env, cwd=past.cwd, **pipes) as hook:
-        hook.stdin.write(sent), hook.stdin.flush()
-        assert hook.wait(60) == 0 and b"You are awake." in hook.stdout.read()
+        hook.stdin.write(sent)
+        hook.stdin.flush()
+        assert hook.wait(60) == 0
+        assert b"You are awake." in hook.stdout.read()
 
 
 def test_a_terminal_gets_plain_text_and_hooks_can_be_turned_off(past):
     keyboard, terminal = pty.openpty()
     assert past.spawn("hook", stdin=terminal).out.startswith("Your memory from earlier sessions")
-    os.close(keyboard), os.close(terminal)
+    os.close(keyboard)
+    os.close(terminal)
     past.env["MEMO_HOOKS"] = "off"
     assert past.hook() == prompt(past, TASK) == ""
 
@@ -113,7 +125,8 @@ def test_a_memory_is_recalled_once_until_a_compaction(past):
 
 
 def test_what_the_start_showed_is_not_recalled_but_its_correction_is(home):
-    assert FACT in home.fill([*NOTES, FACT]).hook(session_id="one") and prompt(home, TASK) == ""
+    assert FACT in home.fill([*NOTES, FACT]).hook(session_id="one")
+    assert prompt(home, TASK) == ""
     home.ok("note", "--replaces", len(NOTES), "fixed by a session pool")
     assert prompt(home, TASK).endswith("fixed by a session pool")
     home.ok("retire", len(NOTES) + 1)
@@ -123,7 +136,8 @@ def test_what_the_start_showed_is_not_recalled_but_its_correction_is(home):
 @pytest.mark.parametrize("total", [10, 5000])
 def test_the_threshold_holds_in_small_and_large_stores(home, total):
     home.fill([FACT, "部署前必须先运行数据库迁移脚本，否则订单服务会崩溃", *NOTES[:8]]).fill(total - 10)
-    assert FACT in prompt(home, TASK) and "迁移" in prompt(home, "我想部署订单服务，数据库迁移要怎么做？")
+    assert FACT in prompt(home, TASK)
+    assert "迁移" in prompt(home, "我想部署订单服务，数据库迁移要怎么做？")
     for text in (
         "yes, go on",
         "make the header blue",
@@ -137,7 +151,8 @@ def test_the_threshold_holds_in_small_and_large_stores(home, total):
 
 def test_everyday_words_alone_recall_nothing(past):
     past.fill(["something was still wrong with the signing certificate"])
-    assert prompt(past, "something is still wrong") == "" and "Recalled" in prompt(past, "the signing certificate")
+    assert prompt(past, "something is still wrong") == ""
+    assert "Recalled" in prompt(past, "the signing certificate")
 
 
 def test_recall_lines_caps_what_a_prompt_recalls(past):
@@ -198,12 +213,16 @@ def test_old_sessions_are_pruned_once_a_day(past):
 def test_note_points_out_what_it_may_overturn_and_saves_regardless(past):
     reply = past.ok("note", "the invoice exporter no longer deadlocks with pgbouncer").splitlines()
     assert reply[:2] == ["Saved as #306.", f"Similar #5 2026-03-01 {FACT}"]
-    assert len(reply) == 3 and "retire" in reply[2] and len(reply[2]) < 60 and "Run:" not in reply[2]
+    assert len(reply) == 3
+    assert "retire" in reply[2]
+    assert len(reply[2]) < 60
+    assert "Run:" not in reply[2]
     assert past.ok("note", "the office plants need water on Mondays") == "Saved as #307.\n"
     assert "Similar #5" not in past.ok("note", "--replaces", "5", FACT + " or statement mode")
 
 
 def test_hints_reach_the_global_store_with_g_ids(past):
-    past.repository("shop"), past.ok("init", "--project")
+    past.repository("shop")
+    past.ok("init", "--project")
     for scope in ([], ["--global"]):
         assert re.search(r"(?m)^Similar #g5 ", past.ok(*scope, "note", f"{FACT}, {len(scope)}"))

@@ -160,7 +160,9 @@ def test_variants_give_what_a_clean_file_gives(home, name):
 )
 def test_what_is_ambiguous_names_its_line_and_imports_nothing(home, content, cause):
     result = imported(home, content)
-    assert result.status == 1 and cause in result.err and home.texts() == []
+    assert result.status == 1
+    assert cause in result.err
+    assert home.texts() == []
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
@@ -208,7 +210,8 @@ def test_a_long_item_is_split_at_sentence_ends(home):
     sentences = [f"Sentence {number} says {'quite a lot ' * 9}in all." for number in range(4)]
     imported(home, "2026-01-01 " + " ".join(sentences))
     pieces = [re.sub(r'^\(continued from "Sentence 0 says.*?"\): ', "", text) for text in home.texts()]
-    assert " ".join(pieces) == " ".join(sentences) and all(piece.endswith("all.") for piece in pieces)
+    assert " ".join(pieces) == " ".join(sentences)
+    assert all(piece.endswith("all.") for piece in pieces)
 
 
 @given(st.text("ab .。한😀", max_size=200), st.integers(4, 60))
@@ -290,7 +293,9 @@ def test_no_word_of_any_markdown_is_dropped_and_every_memory_fits(shapes, limit)
 @pytest.mark.parametrize("export", [lambda home: home.ok("show", "--all"), lambda home: home.log.read_text()])
 def test_our_own_output_reads_back_exactly(home, export):
     home.fill(["old", "[redacted]", " [pin] only text", "[pin, replaces #0] new", "twice", "twice", "2020-01-01 x"])
-    home.ok("retire", "4", "--why", "said twice"), home.ok("pin", "5"), home.ok("note", "--replaces", "8", "once")
+    home.ok("retire", "4", "--why", "said twice")
+    home.ok("pin", "5")
+    home.ok("note", "--replaces", "8", "once")
     other = home.other("laptop").fill(0)
     for _ in range(2):
         imported(other, export(home))

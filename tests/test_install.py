@@ -32,8 +32,11 @@ def pipe(home, url):
 
 
 def test_from_a_checkout(bare_home):
-    home, output = bare_home, bare_home.install().out
-    assert "## Memory" in output and "not on your PATH" in output and output.endswith(" setup\n")
+    home = bare_home
+    output = bare_home.install().out
+    assert "## Memory" in output
+    assert "not on your PATH" in output
+    assert output.endswith(" setup\n")
     assert {path.name for path in home.path.iterdir()} == {".optmem", ".local"}
     assert (home.path / ".optmem/lib/memo.py").read_bytes() == (ROOT / "memo").read_bytes()
     assert list((home.path / ".optmem/lib/__pycache__").iterdir())
@@ -45,7 +48,8 @@ def test_from_a_checkout(bare_home):
 def test_through_a_pipe_over_an_older_tool_touching_no_memory(home, site):
     (home.path / ".optmem/memo").write_text("#!/usr/bin/env python3\nprint('an older tool')\n")
     before = snapshot(home.fill(5).store)
-    assert pipe(home, site[1]).status == 0 and snapshot(home.store) == before
+    assert pipe(home, site[1]).status == 0
+    assert snapshot(home.store) == before
     assert "You are awake." in home.run(str(home.path / ".optmem/memo"), "wake").out
 
 
@@ -62,7 +66,8 @@ def test_through_a_pipe_over_an_older_tool_touching_no_memory(home, site):
 def test_a_failed_or_cut_off_download_leaves_the_old_tool(installed, site, spoil):
     before = snapshot(installed.path)
     spoil(site[0])
-    assert pipe(installed, site[1]).status != 0 and snapshot(installed.path) == before
+    assert pipe(installed, site[1]).status != 0
+    assert snapshot(installed.path) == before
 
 
 def test_refusals_come_before_any_write(bare_home):
@@ -91,11 +96,13 @@ def test_the_launcher_falls_back_to_python3(installed):
 
 def test_a_taken_name_is_left_alone_and_uninstall_keeps_the_memories(bare_home):
     home, taken = bare_home, bare_home.path / ".local/bin/memo"
-    taken.parent.mkdir(parents=True), taken.write_text("another program")
+    taken.parent.mkdir(parents=True)
+    taken.write_text("another program")
     assert "is taken" in home.install().out
     before = snapshot(home.fill(3).store)
     assert home.run("sh", SCRIPT, "--uninstall").status == 0
-    assert taken.read_text() == "another program" and snapshot(home.store) == before
+    assert taken.read_text() == "another program"
+    assert snapshot(home.store) == before
     assert [path.name for path in (home.path / ".optmem").iterdir()] == ["memory"]
 
 

@@ -25,7 +25,8 @@ def test_a_larger_block_is_asked_from_its_halves_in_the_same_request(home):
     home.fill(31).settle()
     request = home.ok("note", "the last")
     assert asked(request) == ["16-23", "24-31", "16-31", "0-31"]
-    assert "  #0-15 2026-03-01 summary of 0-15\n" in request and fact(3) not in request
+    assert "  #0-15 2026-03-01 summary of 0-15\n" in request
+    assert fact(3) not in request
 
 
 @pytest.mark.parametrize(("every", "calls", "summaries"), [(16, 8, 31), (2, 64, 127)])
@@ -39,7 +40,8 @@ def test_an_agent_that_answers_every_request(home, every, calls, summaries):
 
 def test_only_the_bad_lines_of_a_batch_are_asked_again(home):
     result = home.fill(32)("nap", "0-7", "ok", "8-15", "x" * 290, "0-15", "ok", "16-31", "x" * 281, "0-31", "ok")
-    assert result.status == 1 and set(home.summaries()) == {"0-7", "0-15"}
+    assert result.status == 1
+    assert set(home.summaries()) == {"0-7", "0-15"}
     assert "8-15 was not saved. Too long: 290 bytes, limit 280. Cut 10 bytes." in result.err
     assert asked(result.out) == ["8-15", "16-31", "0-31"]
 
@@ -57,11 +59,14 @@ def test_nap_refuses_what_is_not_ready_or_not_a_block(home, words):
 def test_a_backlog_blocks_nothing_and_comes_newest_first_in_parts(home):
     home.fill(1000)
     woken = home.wake()
-    assert covered(woken) == list(range(1000)) and "[not summarised yet]" in woken
-    assert woken.count("Compress memories") == 1 and woken.index("You are awake.") < woken.index("Compress")
+    assert covered(woken) == list(range(1000))
+    assert "[not summarised yet]" in woken
+    assert woken.count("Compress memories") == 1
+    assert woken.index("You are awake.") < woken.index("Compress")
     assert home.ok("note", "no nagging") == "Saved as #1000.\n"
     request = home.ok("nap")
-    assert "can wait" in request and len(request.encode()) <= 20_000
+    assert "can wait" in request
+    assert len(request.encode()) <= 20_000
     assert int(asked(request)[0].split("-")[0]) > 500
     assert len(home.settle()) < 170
     assert "not summarised" not in home.wake()
@@ -72,7 +77,8 @@ def test_wake_keeps_its_budget_of_lines_and_can_always_be_settled(home, lines):
     home.fill(333).ok("config", f"WAKE_LINES={lines}")
     home.settle()
     woken = home.wake()
-    assert covered(woken) == list(range(333)) and "not summarised" not in woken
+    assert covered(woken) == list(range(333))
+    assert "not summarised" not in woken
     assert len(tiles(woken)) <= max(lines, bin(333).count("1"))
 
 
@@ -95,7 +101,8 @@ def test_parts_keep_their_limits_and_lose_no_line_to_notes_and_naps_between(home
             home.ok("nap", *(word for block in blocks for word in (block, "long " * 50)))
 
     parts = home.wake_parts(between=parallel_session)
-    assert len(parts) > 2 and covered("".join(parts)) == list(range(700))
+    assert len(parts) > 2
+    assert covered("".join(parts)) == list(range(700))
     assert re.search(r"\nNot awake yet\. Run: .* wake 2 700\n$", parts[0])
     assert all(len(part.encode()) <= 2000 if "CHARS" in settings else part.count("\n") <= 9 for part in parts)
 
@@ -122,14 +129,16 @@ def test_show(home):
     assert covered(home.ok("show", "--all")) == list(range(900))
     assert [row["text"] for row in json.loads(home.ok("show", "3-4", "--json"))] == [fact(3), fact(4)]
     first = home.ok("show", "0-899")
-    assert len(first.encode()) <= 20_000 and first.endswith(f" show {len(covered(first))}-899\n")
+    assert len(first.encode()) <= 20_000
+    assert first.endswith(f" show {len(covered(first))}-899\n")
 
 
 def test_forget_drops_a_summary_and_its_ancestors_and_no_others(home):
     home.fill(10_000)
     for size in (2**power for power in range(1, 14)):
         (home.store / "TREE" / str(size)).write_bytes((b"summary".ljust(287) + b"\n") * (10_000 // size))
-    log, before = home.log.read_bytes(), set(home.summaries())
+    log = home.log.read_bytes()
+    before = set(home.summaries())
     reply = home.ok("forget", "0-1")
     assert before - set(home.summaries()) == {f"0-{2**power - 1}" for power in range(1, 14)}
     assert home.log.read_bytes() == log
@@ -150,16 +159,17 @@ def test_the_owner_reviews_a_week_and_prunes_it(home):
     for text in ("one", "two", "three", "four"):
         home.ok("note", text)
     assert covered(home.ok("show", "--since", "7d")) == covered(home.ok("show", "--since", "2026/3/2")) == [3, 4, 5, 6]
-    assert covered(home.ok("show", "0", "5-6")) == [0, 5, 6] and "not a date" in home.refused(
-        "show", "--since", "3/2/26"
-    )
-    home.ok("retire", "0", "3-4"), home.ok("redact", "1-2", "6", "--yes")
+    assert covered(home.ok("show", "0", "5-6")) == [0, 5, 6]
+    assert "not a date" in home.refused("show", "--since", "3/2/26")
+    home.ok("retire", "0", "3-4")
+    home.ok("redact", "1-2", "6", "--yes")
     assert home.standing() == ["three"]
 
 
 def test_show_since_pages_without_losing_a_line(home):
     home.fill(40).ok("config", "PART_LINES=12")
-    output, ids = home.ok("show", "--since", "2026-03-01"), []
+    output = home.ok("show", "--since", "2026-03-01")
+    ids = []
     while ids.extend(covered(output)) or "Run: " in output:
         output = home.follow(output).out
     assert ids == list(range(40))

@@ -67,7 +67,8 @@ def test_following_the_named_tool_calls_reads_everything(home, name, arguments):
     ids = []
     while name:
         text, failed = call(home, name, **arguments)
-        assert not failed and "Run:" not in text
+        assert not failed
+        assert "Run:" not in text
         ids += covered(text)
         name, arguments = next_call(text) if "Call the" in text else (None, None)
     assert sorted(ids) == list(range(30))
@@ -85,7 +86,8 @@ def test_tools_say_what_the_commands_say(home):
 
 def test_what_is_not_a_tool_is_left_to_the_user(bare_home):
     text, failed = call(bare_home, "wake")
-    assert failed and "Ask the user to run: " in text
+    assert failed
+    assert "Ask the user to run: " in text
 
 
 @pytest.mark.parametrize(
@@ -104,7 +106,8 @@ def test_what_is_not_a_tool_is_left_to_the_user(bare_home):
     ],
 )
 def test_bad_values_are_tool_errors(home, name, arguments):
-    assert call(home.fill(8), name, **arguments)[1] and len(home.texts()) == 8
+    assert call(home.fill(8), name, **arguments)[1]
+    assert len(home.texts()) == 8
 
 
 def test_protocol_faults_get_their_codes_and_the_server_goes_on(home):
@@ -142,7 +145,8 @@ def test_versions_notifications_and_batches(home):
     )
     assert [answer["result"]["protocolVersion"] for answer in (old, unknown)] == ["2024-11-05", "2025-11-25"]
     assert batch == [{"jsonrpc": "2.0", "id": 0, "result": {}}]
-    assert found["result"]["resultType"] == "complete" and len(found["result"]["instructions"]) <= 512
+    assert found["result"]["resultType"] == "complete"
+    assert len(found["result"]["instructions"]) <= 512
 
 
 def test_ids_come_as_numbers_lists_or_words(home):

@@ -35,12 +35,16 @@ def pair(home):
 
 def test_merge_keeps_our_ids_remaps_marks_and_adds_nothing_twice(pair):
     a, b = pair
-    diverge(a, "A", 15, 2), diverge(b, "B", 5, 17)
-    ours, before = a.log.read_bytes(), snapshot(a.store)
+    diverge(a, "A", 15, 2)
+    diverge(b, "B", 5, 17)
+    ours = a.log.read_bytes()
+    before = snapshot(a.store)
     assert a.ok("merge", b.store, "--dry-run").endswith("Would merge 7 memories as #37 to #43.\n")
     assert snapshot(a.store) == before
     assert a.ok("merge", b.store).startswith("Merged 7 memories")
-    assert a.log.read_bytes().startswith(ours) and "16-31" not in a.summaries() and "0-15" in a.summaries()
+    assert a.log.read_bytes().startswith(ours)
+    assert "16-31" not in a.summaries()
+    assert "0-15" in a.summaries()
     b.ok("merge", a.log)
     for here, there in (pair, pair[::-1]):
         assert here.ok("merge", there.store).startswith("Merged 0 memories.")
@@ -57,11 +61,13 @@ def test_merge_keeps_dates_and_lines_that_really_stand_twice(home):
 
 def test_a_redaction_wins_in_both_directions_even_under_another_id(pair):
     a, b = pair
-    a.ok("note", "password hunter2"), b.ok("note", "B note")
+    a.ok("note", "password hunter2")
+    b.ok("note", "B note")
     b.ok("merge", a.store)
     b.fill(10).settle(lambda block: "mentions hunter2" if block in ("16-23", "16-31", "0-31") else "clean")
     a.ok("redact", "20", "--yes")
-    a.ok("merge", b.store), b.ok("merge", a.store)
+    a.ok("merge", b.store)
+    b.ok("merge", a.store)
     for home in pair:
         assert home.run("grep", "-r", "hunter2", str(home.store)).status == 1
         assert "B note" in home.texts()
@@ -72,19 +78,23 @@ def test_a_redaction_wins_from_a_bare_copy_of_a_log(pair):
     b.ok("redact", "3", "--yes")
     shutil.copy(b.log, b.path / "copy.txt")
     assert "1 redacted" in a.ok("merge", b.path / "copy.txt")
-    assert a.texts() == b.texts() and "0-15" not in a.summaries()
+    assert a.texts() == b.texts()
+    assert "0-15" not in a.summaries()
 
 
 def test_a_redaction_never_hits_another_memory_that_has_the_same_id(pair):
     a, b = pair
-    a.ok("note", "innocent"), b.ok("note", "secret"), b.ok("redact", "20", "--yes")
+    a.ok("note", "innocent")
+    b.ok("note", "secret")
+    b.ok("redact", "20", "--yes")
     a.ok("merge", b.store)
     assert a.texts()[20:] == ["innocent"]
 
 
 def test_a_bare_log_that_holds_the_same_memories_in_another_order_redacts_none_of_them(pair):
     a, b = pair
-    a.fill(["innocent", "[redacted]", "later"]), b.fill(["[redacted]", "innocent", "later", "[replaces #21] fixed"])
+    a.fill(["innocent", "[redacted]", "later"])
+    b.fill(["[redacted]", "innocent", "later", "[replaces #21] fixed"])
     a.ok("merge", b.log)
     assert a.texts()[20:] == ["innocent [replaced by #23]", "[redacted]", "later", "[replaces #20] fixed"]
 
@@ -100,11 +110,13 @@ def test_merge_refuses_what_is_not_a_log(home):
 )
 def test_a_conflict_copy_is_announced_and_merged(pair, name):
     a, b = pair
-    diverge(a, "A", 15, 2), diverge(b, "B", 12, 17)
+    diverge(a, "A", 15, 2)
+    diverge(b, "B", 12, 17)
     shutil.copy(b.log, a.store / name)
     shutil.copytree(b.store / "TREE", a.store / "TREE", dirs_exist_ok=True)
     (warning,) = a("wake").err.splitlines()
-    assert name in warning and a("doctor").status == 1
+    assert name in warning
+    assert a("doctor").status == 1
     assert a.follow(warning).status == 0
     assert not (a.store / name).exists()
     assert_merged(a, 15, 12)
@@ -113,26 +125,34 @@ def test_a_conflict_copy_is_announced_and_merged(pair, name):
 @pytest.mark.parametrize("style", ["merge", "diff3", "union", "rebase"])
 @pytest.mark.parametrize(("ours", "theirs"), [(3, 30), (30, 3), (14, 14)])
 def test_two_git_clones_that_both_note_nap_and_correct(home, style, ours, theirs):
-    a, b = home, home.other("laptop")
+    a = home
+    b = home.other("laptop")
     a.fill(20).settle(a.digest)
     if style == "union":
         (a.store / ".gitattributes").write_text("* -text\nTREE/* binary\nLOG.txt merge=union\n")
     a.cwd = a.store
-    a.git("init"), a.git("add", "-A"), a.git("commit", "-m", "start")
+    a.git("init")
+    a.git("add", "-A")
+    a.git("commit", "-m", "start")
     b.git("-c", "core.autocrlf=true", "clone", a.store, b.store)
     b.cwd = b.store
     b.assert_clean()
-    diverge(a, "A", ours, 2), diverge(b, "B", theirs, 17)
+    diverge(a, "A", ours, 2)
+    diverge(b, "B", theirs, 17)
     for clone in (a, b):
-        clone.git("add", "-A"), clone.git("commit", "-m", "notes")
+        clone.git("add", "-A")
+        clone.git("commit", "-m", "notes")
     conflict_style = "diff3" if style == "diff3" else "merge"
     a.git("-c", f"merge.conflictstyle={conflict_style}", "pull", f"--rebase={style == 'rebase'}", b.store, "main")
-    assert "A note 1001" in a.wake() and "B note 1001" in a.wake()
+    assert "A note 1001" in a.wake()
+    assert "B note 1001" in a.wake()
     a.ok("doctor", "--fix")
     assert_merged(a, ours, theirs)
     assert style in ("union", "rebase") or a.texts()[21] == "A note 1001"
-    assert fact(2) not in a.wake() and fact(17) not in a.wake()
-    a.git("add", "-A"), a.git("commit", "-m", "merged")
+    assert fact(2) not in a.wake()
+    assert fact(17) not in a.wake()
+    a.git("add", "-A")
+    a.git("commit", "-m", "merged")
     assert not {".lock", "backups", ".cache"} & {name.split("/")[0] for name in a.git("ls-files").out.split()}
     if style != "rebase":
         assert b.git("pull", "--ff-only").status == 0
@@ -140,15 +160,21 @@ def test_two_git_clones_that_both_note_nap_and_correct(home, style, ours, theirs
 
 
 def test_a_redaction_that_git_merges_cleanly_takes_our_summaries_and_backups_with_it(home):
-    a, b = home, home.other("laptop")
+    a = home
+    b = home.other("laptop")
     a.fill(["password hunter2"]).fill(19).settle(lambda block: "has hunter2" if block[:2] == "0-" else "clean")
     a.cwd = a.store
-    a.git("init"), a.git("add", "-A"), a.git("commit", "-m", "start"), b.git("clone", a.store, b.store)
+    a.git("init")
+    a.git("add", "-A")
+    a.git("commit", "-m", "start")
+    b.git("clone", a.store, b.store)
     b.cwd = b.store
-    b.ok("redact", "0", "--yes"), b.ok("note", "B note")
+    b.ok("redact", "0", "--yes")
+    b.ok("note", "B note")
     a.fill(20).settle(lambda block: "has hunter2" if block[:2] == "0-" else "clean")
     for clone in (a, b):
-        clone.git("add", "-A"), clone.git("commit", "-m", "notes")
+        clone.git("add", "-A")
+        clone.git("commit", "-m", "notes")
     a.git("pull", "--no-rebase", b.store, "main")
     a.ok("doctor", "--fix")
     assert a.run("grep", "-r", "--exclude-dir=.git", "hunter2", str(a.store)).status == 1
@@ -159,16 +185,21 @@ def test_a_conflict_copy_does_not_carry_redacted_text_into_the_backups(home):
     home.ok("redact", "0", "--yes")
     (home.store / "LOG 2.txt").write_bytes(before + record(1, "theirs"))
     home.ok("doctor", "--fix")
-    assert home.texts() == ["[redacted]", "theirs"] and home.run("grep", "-r", "hunter2", str(home.store)).status == 1
+    assert home.texts() == ["[redacted]", "theirs"]
+    assert home.run("grep", "-r", "hunter2", str(home.store)).status == 1
 
 
 def exchange(a, b, rounds=5):
     """Merge back and forth. After the first round nothing may be added."""
-    a.ok("merge", b.store), b.ok("merge", a.store), a.ok("merge", b.store)
+    a.ok("merge", b.store)
+    b.ok("merge", a.store)
+    a.ok("merge", b.store)
     logs = a.log.read_bytes(), b.log.read_bytes()
     for _ in range(rounds):
-        b.ok("merge", a.store), a.ok("merge", b.store)
-    assert (a.log.read_bytes(), b.log.read_bytes()) == logs and a.standing() == b.standing()
+        b.ok("merge", a.store)
+        a.ok("merge", b.store)
+    assert (a.log.read_bytes(), b.log.read_bytes()) == logs
+    assert a.standing() == b.standing()
     return a.standing()
 
 
@@ -182,7 +213,8 @@ def twins(home):
 
 def test_a_correction_of_a_redacted_note_arrives_once(twins):
     a, b = twins
-    b.ok("redact", "1", "--yes"), a.ok("note", "--replaces", "0", "Z")
+    b.ok("redact", "1", "--yes")
+    a.ok("note", "--replaces", "0", "Z")
     assert exchange(a, b) == ["Z", "own"]
 
 
@@ -190,22 +222,29 @@ def test_a_correction_of_a_redacted_note_arrives_once(twins):
 def test_a_change_reaches_the_other_sides_pinned_copy(twins, change):
     a, b = twins
     b.today = "2026-03-02"
-    a.ok(*change), b.ok("pin", "1")
-    assert [text for text in exchange(a, b) if "X" in text] == [] and "X" not in a.wake() + b.wake()
+    a.ok(*change)
+    b.ok("pin", "1")
+    assert [text for text in exchange(a, b) if "X" in text] == []
+    assert "X" not in a.wake() + b.wake()
 
 
 def test_every_step_of_one_day_arrives(twins):
     a, b = twins
-    a.ok("note", "--replaces", "0", "Y"), a.ok("note", "--replaces", "2", "X")
-    a.ok("pin", "1"), a.ok("unpin", "1"), a.ok("pin", "1")
+    a.ok("note", "--replaces", "0", "Y")
+    a.ok("note", "--replaces", "2", "X")
+    a.ok("pin", "1")
+    a.ok("unpin", "1")
+    a.ok("pin", "1")
     a.fill(["p", "q", "r"]).ok("retire", "7-9")
-    assert exchange(b, a) == ["*own", "X"] and len(a.rows()) == len(b.rows()) == 13
+    assert exchange(b, a) == ["*own", "X"]
+    assert len(a.rows()) == len(b.rows()) == 13
 
 
 def test_pins_of_one_fact_on_two_days_stand_once_and_can_be_lifted(twins):
     a, b = twins
     b.today = "2026-03-02"
-    a.ok("pin", "0"), b.ok("pin", "1")
+    a.ok("pin", "0")
+    b.ok("pin", "1")
     assert exchange(a, b) == ["*X", "own"]
     a.ok("unpin", "0")
     assert exchange(a, b) == ["X", "own"]
@@ -214,20 +253,24 @@ def test_pins_of_one_fact_on_two_days_stand_once_and_can_be_lifted(twins):
 def test_both_sides_agree_whether_a_fact_is_pinned_whatever_the_order_of_arrival(twins):
     a, b = twins
     b.today = "2026-03-02"
-    a.ok("pin", "0"), a.ok("unpin", "0"), b.ok("pin", "1")
+    a.ok("pin", "0")
+    a.ok("unpin", "0")
+    b.ok("pin", "1")
     assert exchange(a, b) == ["X", "own"]
 
 
 def test_rival_corrections_both_stand_and_are_quoted(twins):
     a, b = twins
-    a.ok("note", "--replaces", "0", "Y"), b.ok("note", "--replaces", "1", "Z")
+    a.ok("note", "--replaces", "0", "Y")
+    b.ok("note", "--replaces", "1", "Z")
     assert "\n  #2 2026-03-01 Y\n  #3 2026-03-01 Z\n" in a.ok("merge", b.store)
     assert exchange(a, b) == ["Y", "Z", "own"]
 
 
 def test_one_text_that_corrects_two_facts_ends_both(twins):
     a, b = twins
-    a.ok("note", "--replaces", "0", "Z"), b.ok("note", "--replaces", "0", "Z")
+    a.ok("note", "--replaces", "0", "Z")
+    b.ok("note", "--replaces", "0", "Z")
     assert exchange(a, b) == ["Z"]
 
 
@@ -236,12 +279,14 @@ def test_a_correction_that_no_longer_fits_with_longer_ids_still_ends_its_target(
     home.fill(10_001)
     for added in ("3 memories", "0 memories"):
         assert home.ok("merge", other.store).startswith(f"Merged {added}")
-    assert "old" not in home.standing() and "*" + "w" * 280 in home.standing()
+    assert "old" not in home.standing()
+    assert "*" + "w" * 280 in home.standing()
 
 
 def test_both_redactions_hold_after_a_conflict_copy_of_the_fingerprints(pair):
     a, b = pair
-    a.ok("redact", "1", "--yes"), b.ok("redact", "2", "--yes")
+    a.ok("redact", "1", "--yes")
+    b.ok("redact", "2", "--yes")
     shutil.copy(b.store / "REDACTED", a.store / "REDACTED (Jo's conflicted copy)")
     a.ok("doctor", "--fix")
     assert a.texts()[1:3] == ["[redacted]"] * 2
@@ -251,8 +296,10 @@ def test_both_redactions_hold_after_a_conflict_copy_of_the_fingerprints(pair):
 def test_a_merge_over_the_pin_cap_says_so_and_pins_can_still_shrink(home):
     home.fill([f"[pin] ours {number} ".ljust(280, "x") for number in range(10)])
     theirs = home.other("laptop").fill([f"[pin] theirs {number} ".ljust(280, "x") for number in range(10)])
-    assert "over their cap" in home.ok("merge", theirs.store) and len(home.hook().encode()) < 9500
-    home.ok("unpin", "0"), home.ok("note", "--replaces", "1", "shorter")
+    assert "over their cap" in home.ok("merge", theirs.store)
+    assert len(home.hook().encode()) < 9500
+    home.ok("unpin", "0")
+    home.ok("note", "--replaces", "1", "shorter")
     assert "capped" in home.refused("note", "--pin", "more")
 
 
@@ -264,14 +311,18 @@ def test_marks_stay_on_their_targets_when_git_joins_identical_lines(home, style,
     if style == "union":
         (a.store / ".gitattributes").write_text("* -text\nLOG.txt merge=union\nREDACTED merge=union\n")
     a.cwd = a.store
-    a.git("init"), a.git("add", "-A"), a.git("commit", "-m", "start"), b.git("clone", a.store, b.store)
+    a.git("init")
+    a.git("add", "-A")
+    a.git("commit", "-m", "start")
+    b.git("clone", a.store, b.store)
     b.cwd = b.store
     for name, clone in zip("AB", clones):
         clone.fill([f"[pin] {name} rule", *(f"{name} secret {number}" for number in range(identical))])
         clone.ok("redact", f"1-{identical}", "--yes")
     clones[corrector].ok("note", "--replaces", "0", "corrected")
     for clone in clones:
-        clone.git("add", "-A"), clone.git("commit", "-m", "notes")
+        clone.git("add", "-A")
+        clone.git("commit", "-m", "notes")
     a.git("pull", "--no-rebase", b.store, "main")
     a.ok("doctor", "--fix")
     assert a.standing() == [f"*{'BA'[corrector]} rule", "*corrected"]

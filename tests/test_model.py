@@ -19,7 +19,10 @@ def play(machines, steps, exchange, settle, files):
     choose = machines.choose
     for _ in range(steps):
         home = choose.choice(machines.homes)
-        exchange(home) if choose.random() < 0.3 else machines.write(home)
+        if choose.random() < 0.3:
+            exchange(home)
+        else:
+            machines.write(home)
         machines.check(home)
     for _ in range(2):
         settle()
@@ -38,7 +41,8 @@ def test_stores_that_merge_and_are_injured(homes, seed):
         home.ok("merge", other.store)
         if choose.random() < 0.2 and other.rows():
             other.log.write_bytes(HARMLESS[choose.choice(INJURIES)](other.log.read_bytes()))
-            home.ok("merge", other.store), other.ok("doctor", "--fix")
+            home.ok("merge", other.store)
+            other.ok("doctor", "--fix")
         elif choose.random() < 0.2:
             shutil.rmtree(home.store / choose.choice(["TREE", ".cache"]), ignore_errors=True)
 

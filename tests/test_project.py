@@ -31,7 +31,8 @@ def fill_project(home, texts):
 
 @pytest.fixture
 def project(home):
-    home.ok("note", "--pin", "a global rule"), home.ok("note", "a global fact")
+    home.ok("note", "--pin", "a global rule")
+    home.ok("note", "a global fact")
     repository(home, "app")
     home.ok("note", "a project fact")
     return home
@@ -39,7 +40,8 @@ def project(home):
 
 def test_worktrees_subfolders_and_a_rename_share_the_store_and_a_clone_does_not(project):
     home, app = project, project.cwd
-    home.git("worktree", "add", "../tree"), home.git("clone", ".", "../clone")
+    home.git("worktree", "add", "../tree")
+    home.git("clone", ".", "../clone")
     (app / "src/deep").mkdir(parents=True)
     for folder in (home.path / "tree", app / "src/deep"):
         home.cwd = folder
@@ -70,13 +72,16 @@ def test_wake_adds_the_global_pins_without_starting_git(project):
 
 def test_global_reaches_the_global_store_and_stays_in_printed_commands(project):
     request = project.fill(13).ok("--global", "note", "the sixteenth")
-    assert " --global nap " in request and project.follow(request).status == 0
-    assert "0-15" in project.summaries() and "a global fact" in project.ok("show", "--global")
+    assert " --global nap " in request
+    assert project.follow(request).status == 0
+    assert "0-15" in project.summaries()
+    assert "a global fact" in project.ok("show", "--global")
 
 
 def test_memory_dir_overrides_both(project):
     project.env["MEMORY_DIR"] = str(project.other("elsewhere").fill(["elsewhere"]).store)
-    assert project.texts() == ["elsewhere"] and "elsewhere" in project.ok("--global", "show")
+    assert project.texts() == ["elsewhere"]
+    assert "elsewhere" in project.ok("--global", "show")
     assert "MEMORY_DIR" in project.refused("init", "--project")
 
 
@@ -91,19 +96,22 @@ def test_the_hook_gives_each_repository_its_own_store_and_shows_no_others(home):
     home.ok("note", "a global fact")
     for name in ("shop", "blog"):
         home.repository(name)
-        assert "#g0 2026-03-01 a global fact" in start(home) and "shop fact" not in start(home)
+        assert "#g0 2026-03-01 a global fact" in start(home)
+        assert "shop fact" not in start(home)
         assert home.ok("note", f"{name} fact") == "Saved as #0.\n"
-    assert "blog fact" in start(home) and "shop" not in start(home) + home.ok("search", "fact") + home.ok(
-        "recall", "fact"
-    )
+    assert "blog fact" in start(home)
+    assert "shop" not in start(home) + home.ok("search", "fact") + home.ok("recall", "fact")
 
 
 def test_no_store_is_started_with_one_memory_at_home_or_by_other_commands(home):
     home.ok("setup", "claude", "--one-memory")
     assert "--projects" not in (home.path / ".claude/settings.json").read_text()
-    home.git("init"), start(home)
+    home.git("init")
+    start(home)
     home.repository("shop")
-    home.hook("--agent", "claude"), home.ok("note", "x"), home.wake()
+    home.hook("--agent", "claude")
+    home.ok("note", "x")
+    home.wake()
     assert stores_of(home) == []
 
 
@@ -113,9 +121,11 @@ def test_no_store_is_started_with_one_memory_at_home_or_by_other_commands(home):
 )
 def test_another_clone_of_an_origin_finds_the_same_store(home, origin):
     home.repository("first", "git@host.example:team/shop.git")
-    start(home), home.ok("note", "shared fact")
+    start(home)
+    home.ok("note", "shared fact")
     home.repository("second", origin)
-    assert "shared fact" in start(home) and len(stores_of(home)) == 1
+    assert "shared fact" in start(home)
+    assert len(stores_of(home)) == 1
     assert home.ok("projects").startswith(
         "Project first (here): host.example/team/shop, 1 memory, 2026-03-01 to 2026-03-01\n"
     )
@@ -123,11 +133,13 @@ def test_another_clone_of_an_origin_finds_the_same_store(home, origin):
 
 def test_an_origin_that_is_added_is_recorded_and_a_change_is_announced(project):
     project.git("remote", "add", "origin", "host.example:a/app")
-    assert not start(project).startswith("memo:") and "host.example/a/app" in project.ok("projects")
+    assert not start(project).startswith("memo:")
+    assert "host.example/a/app" in project.ok("projects")
     project.git("remote", "set-url", "origin", "host.example:b/app")
     assert "origin has changed" in start(project).splitlines()[0]
     project.ok("init", "--project")
-    assert "origin has changed" not in start(project) and project.texts() == ["a project fact"]
+    assert "origin has changed" not in start(project)
+    assert project.texts() == ["a project fact"]
 
 
 def test_a_submodule_and_a_link_into_a_repository_use_its_store(project):
@@ -138,7 +150,8 @@ def test_a_submodule_and_a_link_into_a_repository_use_its_store(project):
     (home.path / "link").symlink_to(app / "vendor")
     for folder in (app / "vendor", home.path / "link"):
         home.cwd = folder
-        assert "a project fact" in start(home) and len(stores_of(home)) == 1
+        assert "a project fact" in start(home)
+        assert len(stores_of(home)) == 1
 
 
 @pytest.mark.parametrize(
@@ -148,10 +161,13 @@ def test_a_submodule_and_a_link_into_a_repository_use_its_store(project):
 def test_a_damaged_pointer_or_a_deleted_store_is_one_line_and_no_note_goes_astray(project, damage):
     damage(project)
     problem, *past = start(project).splitlines()
-    assert problem.startswith("memo: ") and "init --project" in problem and "#g1 2026-03-01 a global fact" in past
+    assert problem.startswith("memo: ")
+    assert "init --project" in problem
+    assert "#g1 2026-03-01 a global fact" in past
     assert "init --project" in project.refused("note", "x")
     project.ok("init", "--project")
-    assert project.ok("note", "x").startswith("Saved as #") and "x" not in project.standing("--global")
+    assert project.ok("note", "x").startswith("Saved as #")
+    assert "x" not in project.standing("--global")
 
 
 def test_a_repository_that_cannot_be_written_to_says_where_notes_go(home, monkeypatch):
@@ -166,12 +182,15 @@ def test_a_repository_that_cannot_be_written_to_says_where_notes_go(home, monkey
     monkeypatch.setattr(os, "replace", read_only)
     context = memo.Context(home.tool, home.env, str(home.cwd), memo.shell_phrase)
     problem = memo.answer_event(context, memo.Agent(), {}, "SessionStart", True).splitlines()[0]
-    assert "Read-only" in problem and "Notes go to the global one" in problem and stores_of(home) == []
+    assert "Read-only" in problem
+    assert "Notes go to the global one" in problem
+    assert stores_of(home) == []
 
 
 def test_detach_deletes_nothing_and_the_hook_respects_it(project):
     project.ok("projects", "--detach")
-    assert "a project fact" not in start(project) and project.ok("note", "x") == "Saved as #2.\n"
+    assert "a project fact" not in start(project)
+    assert project.ok("note", "x") == "Saved as #2.\n"
     project.ok("init", "--project")
     assert project.texts() == ["a project fact"]
 
@@ -181,7 +200,8 @@ def test_the_global_store_gets_a_quarter_and_each_gets_what_the_other_leaves(hom
     repository(home.fill(everywhere), "app")
     fill_project(home, own)
     woken = home.wake()
-    assert covered(woken) == list(range(own)) and woken.index("#g0") < woken.index("\n#0")
+    assert covered(woken) == list(range(own))
+    assert woken.index("#g0") < woken.index("\n#0")
     assert (len(re.findall(r"(?m)^#g\d", woken)), len(re.findall(r"(?m)^#\d", woken))) == pytest.approx(shares, abs=1)
 
 
@@ -200,10 +220,12 @@ def test_paging_loses_no_line_of_either_store(home):
 def test_global_summaries_are_asked_for_from_a_project_with_g_ids(home):
     repository(home.fill(400), "app")
     request = home.wake().partition("You are awake.\n")[2]
-    assert request.startswith("Compress memories #g") and asked(request)[0].startswith("g")
+    assert request.startswith("Compress memories #g")
+    assert asked(request)[0].startswith("g")
     assert home.follow(request).status == 0
     home.settle()
-    assert "not summarised" not in home.wake() and home.ok("zoom", "g0-31").startswith("#g0-15 ")
+    assert "not summarised" not in home.wake()
+    assert home.ok("zoom", "g0-31").startswith("#g0-15 ")
 
 
 def test_a_plain_id_is_the_projects_and_a_g_id_the_global_stores(project):
@@ -215,14 +237,19 @@ def test_a_plain_id_is_the_projects_and_a_g_id_the_global_stores(project):
         "#g2 2026-03-01 [pin, replaces #g0] a new rule",
         "#0 2026-03-01 a project fact",
     ]
-    project.ok("unpin", "g2"), project.ok("retire", "g1"), project.ok("pin", "0")
+    project.ok("unpin", "g2")
+    project.ok("retire", "g1")
+    project.ok("pin", "0")
     assert (project.standing("--global"), project.standing()) == (["a new rule"], ["*a project fact"])
     assert project.ok("--global", "note", "more") == "Saved as #5.\nWithout --global, it is g5.\n"
 
 
 def test_recall_pages_through_both_stores(project):
-    project.fill(20), fill_project(project, 20), project.ok("config", "PART_LINES=9")
-    output, names = project.ok("recall", "fact number"), []
+    project.fill(20)
+    fill_project(project, 20)
+    project.ok("config", "PART_LINES=9")
+    output = project.ok("recall", "fact number")
+    names = []
     while names.extend(re.findall(r"(?m)^#(g?\d+) ", output)) or "Run: " in output:
         output = project.follow(output).out
     assert sorted(names) == sorted([*(f"g{id}" for id in range(2, 22)), *map(str, range(1, 21))])
@@ -231,7 +258,8 @@ def test_recall_pages_through_both_stores(project):
 def test_move_splits_an_old_log_and_a_repeat_finishes_the_job(home):
     home.fill(["shop: old", "blog: theirs", "[replaces #0] shop: new", "[pin] shop: rule", "likes shop: talk"])
     repository(home, "shop")
-    before, log = snapshot(home.path / ".optmem"), home.log.read_bytes()
+    before = snapshot(home.path / ".optmem")
+    log = home.log.read_bytes()
     assert "Would move 2 memories" in home.ok("move", "--matching", "^shop:", "--dry-run")
     assert snapshot(home.path / ".optmem") == before
     home.today = "2026-04-01"
@@ -255,11 +283,13 @@ def test_redact_names_a_copy_in_the_other_store(project):
 def test_a_project_inherits_the_global_settings_until_it_sets_its_own(project):
     project.ok("--global", "config", "ENTRY_CHARS=10")
     assert "limit 10" in project.refused("note", "x" * 11)
-    project.ok("config", "ENTRY_CHARS=20"), project.ok("note", "x" * 11)
+    project.ok("config", "ENTRY_CHARS=20")
+    project.ok("note", "x" * 11)
 
 
 def test_mcp_serves_the_project_that_claude_code_names(project):
     folder, project.cwd = project.cwd, project.path
     call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "show", "arguments": {"ids": "0 g1"}}}
     answer = project.spawn("mcp", stdin=json.dumps(call).encode(), CLAUDE_PROJECT_DIR=str(folder)).out
-    assert "a project fact" in answer and "#g1 2026-03-01 a global fact" in answer
+    assert "a project fact" in answer
+    assert "#g1 2026-03-01 a global fact" in answer

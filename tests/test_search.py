@@ -90,7 +90,8 @@ def test_recall_prints_the_newest_that_fit_and_offers_the_rest(home):
     ids, words = [], ["recall", "FACT n"]
     while words:
         output = home.ok(*words)
-        assert len(output.encode()) <= 20_000 and f"\n{len(covered(output))} matches.\n" in output
+        assert len(output.encode()) <= 20_000
+        assert f"\n{len(covered(output))} matches.\n" in output
         ids[:0] = covered(output)
         before = re.search(r"Run: .* recall --before (\d+) 'FACT n'\n$", output)
         words = before and ["recall", "--before", before[1], "FACT n"]
@@ -150,7 +151,8 @@ def test_whole_words_word_forms_months_and_flags(home, query, best):
     texts = ["sessions are in redis", "redirect loop", "use uv", "push on Fridays", "never pass --no-verify"]
     home.fill(texts).log.write_bytes(home.log.read_bytes() + record(5, "made it", "2026-05-01"))
     found = covered(home.ok("search", query))
-    assert found[0] == best and (5 in found) == (best == 5)
+    assert found[0] == best
+    assert (5 in found) == (best == 5)
 
 
 def test_recall_anchors_at_the_start_of_the_text(home):

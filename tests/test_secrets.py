@@ -78,9 +78,12 @@ def test_note_nap_retire_and_import_refuse_without_an_echo(home, shape):
     home.fill(8)
     for words in (["note"], ["nap", "0-7"], ["retire", "0", "--why"]):
         message = home.refused(*words, f"it is {secret}")
-        assert "credential" in message and secret[-12:] not in message
+        assert "credential" in message
+        assert secret[-12:] not in message
     message = home.refused("import", home.path / "in.md")
-    assert "line 2" in message and "credential" in message and secret[-12:] not in message
+    assert "line 2" in message
+    assert "credential" in message
+    assert secret[-12:] not in message
     assert home.ok("note", "--allow-secret", f"it is {secret}") == "Saved as #8.\n"
 
 

@@ -24,19 +24,23 @@ def write(path, content):
 def test_twice_then_remove_beside_another_tools_hook(home, agent):
     path = write(home.path / SETTINGS[agent], "\ufeff" + json.dumps(OWN, indent=4, ensure_ascii=False) + "\n")
     before = snapshot(home.path)
-    assert "+## Memory" in home.ok("setup", agent, "--dry-run") and snapshot(home.path) == before
+    assert "+## Memory" in home.ok("setup", agent, "--dry-run")
+    assert snapshot(home.path) == before
     assert f"{agent:<9} not set up" in home.ok("setup")
     home.ok("setup", agent)
-    assert home.ok("setup", agent).startswith("Nothing to change.") and f"{agent:<9} set up" in home.ok("setup")
+    assert home.ok("setup", agent).startswith("Nothing to change.")
+    assert f"{agent:<9} set up" in home.ok("setup")
     groups = json.loads(path.read_text(encoding="utf-8-sig"))["hooks"]["SessionStart"]
-    assert len(groups) == 2 and groups[0] == OWN["hooks"]["SessionStart"][0]
+    assert len(groups) == 2
+    assert groups[0] == OWN["hooks"]["SessionStart"][0]
     home.ok("setup", agent, "--remove")
     assert snapshot(home.path) == before
 
 
 @pytest.mark.parametrize("words", [*memo.AGENTS, *(f"{name} --mcp" for name in memo.AGENTS), "notes/AGENTS.md"])
 def test_remove_leaves_no_file_of_ours(home, words):
-    before, agent = snapshot(home.path), words.split()[0]
+    before = snapshot(home.path)
+    agent = words.split()[0]
     assert "Updated" in home.ok("setup", *words.split())
     assert home.ok("setup", agent).startswith("Nothing to change.")
     home.ok("setup", agent, "--remove")
@@ -47,18 +51,24 @@ def test_remove_leaves_no_file_of_ours(home, words):
 def test_settings_that_cannot_be_parsed_are_left_alone_with_the_lines_to_add(home, content):
     path = write(home.path / ".gemini/settings.json", content)
     result = home("setup", "gemini")
-    assert result.status == 1 and path.read_text() == content
+    assert result.status == 1
+    assert path.read_text() == content
     assert json.loads(result.err.partition("by hand:")[2])["hooks"]["SessionStart"]
 
 
 @pytest.mark.parametrize("own", ["# Mine\r\n\r\nBe brief.\r\n", "no last newline", "\ufeffwith a BOM\n\n\n"])
 def test_an_instruction_file_keeps_its_link_mode_and_line_ends(home, own):
-    real, link = write(home.path / "dotfiles/rules.md", own), home.path / "AGENTS.md"
-    real.chmod(0o644), link.symlink_to(real)
+    real = write(home.path / "dotfiles/rules.md", own)
+    link = home.path / "AGENTS.md"
+    real.chmod(0o644)
+    link.symlink_to(real)
     home.ok("setup", "AGENTS.md")
     content = real.read_bytes().decode()
-    assert link.is_symlink() and real.stat().st_mode & 0o777 == 0o644 and content.startswith(own)
-    assert "## Memory" in content and content.count("\r\n") == content.count("\n") * ("\r" in own)
+    assert link.is_symlink()
+    assert real.stat().st_mode & 0o777 == 0o644
+    assert content.startswith(own)
+    assert "## Memory" in content
+    assert content.count("\r\n") == (content.count("\n") if "\r" in own else 0)
     home.ok("setup", "AGENTS.md", "--remove")
     assert real.read_bytes().decode() == own
 
@@ -66,7 +76,8 @@ def test_an_instruction_file_keeps_its_link_mode_and_line_ends(home, own):
 @pytest.mark.parametrize("program", ["~/.optmem/memo", "& '$HOME/memo.ps1'", "memo.ps1"])
 def test_a_pasted_block_gets_no_second_set_of_instructions(home, program):
     path = write(home.path / ".claude/CLAUDE.md", f"## Memory\nRun `{program} wake` first.\n")
-    assert "already has instructions" in home.ok("setup", "claude") and path.read_text().count("## Memory") == 1
+    assert "already has instructions" in home.ok("setup", "claude")
+    assert path.read_text().count("## Memory") == 1
 
 
 def test_a_new_file_does_not_hide_the_users_own(home):
@@ -75,7 +86,8 @@ def test_a_new_file_does_not_hide_the_users_own(home):
     assert str(own) in (home.path / ".config/opencode/AGENTS.md").read_text()
     override = write(home.path / ".codex/AGENTS.override.md", "Mine.\n")
     home.ok("setup", "codex")
-    assert "## Memory" in override.read_text() and not override.with_name("AGENTS.md").exists()
+    assert "## Memory" in override.read_text()
+    assert not override.with_name("AGENTS.md").exists()
 
 
 @pytest.mark.parametrize(
@@ -119,7 +131,8 @@ def test_a_moved_tool_replaces_its_old_entries(home):
     home.tool = ["/opt/new/memo"]
     home.ok("setup", "claude")
     for content in snapshot(home.path / ".claude").values():
-        assert b"/opt/new/memo" in content and b"python" not in content
+        assert b"/opt/new/memo" in content
+        assert b"python" not in content
 
 
 @pytest.mark.parametrize(
@@ -142,7 +155,8 @@ def test_mcp_is_registered_in_each_agents_way_beside_other_servers(home, agent, 
 
 def test_a_table_is_added_to_codex_config_and_what_codex_adds_later_stays(home):
     own, later = 'model = "x"\n\n[mcp_servers.other]\ncommand = "other"\n', '\n[hooks.state.a]\ntrusted_hash = "b"\n'
-    home.tool, path = ["/opt/memo"], write(home.path / ".codex/config.toml", own)
+    home.tool = ["/opt/memo"]
+    path = write(home.path / ".codex/config.toml", own)
     home.ok("setup", "codex", "--mcp")
     assert path.read_text().startswith(own + '\n[mcp_servers.memo]\ncommand = "/opt/memo"\nargs = ["mcp"]\n')
     write(path, path.read_text() + later)
@@ -154,7 +168,8 @@ def test_a_table_is_added_to_codex_config_and_what_codex_adds_later_stays(home):
 def test_another_server_called_memo_is_not_removed(home):
     own = json.dumps({"mcpServers": {"memo": {"command": "npx", "args": ["other"]}}})
     path = write(home.path / ".pi/agent/mcp.json", own)
-    home.ok("setup", "pi"), home.ok("setup", "pi", "--remove")
+    home.ok("setup", "pi")
+    home.ok("setup", "pi", "--remove")
     assert path.read_text() == own
 
 
@@ -167,7 +182,8 @@ def test_two_agents_that_share_an_instruction_file_get_one_block_until_both_are_
     real = write(home.path / "codex/AGENTS.md", "Be brief.\n")
     (home.path / "claude").mkdir()
     share(home.path / "claude/CLAUDE.md", real)
-    home.ok("setup", "claude"), home.ok("setup", "codex")
+    home.ok("setup", "claude")
+    home.ok("setup", "codex")
     assert sum(path.read_text().count("## Memory") for path in {p.resolve() for p in home.path.rglob("*.md")}) == 1
     home.ok("setup", "codex", "--remove")
     assert "## Memory" in real.read_text()
@@ -176,7 +192,8 @@ def test_two_agents_that_share_an_instruction_file_get_one_block_until_both_are_
 
 
 def test_opencode_is_not_pointed_at_a_file_that_holds_only_our_block(home):
-    home.ok("setup", "claude"), home.ok("setup", "opencode")
+    home.ok("setup", "claude")
+    home.ok("setup", "opencode")
     assert "CLAUDE.md" not in (home.path / ".config/opencode/AGENTS.md").read_text()
 
 
@@ -185,18 +202,22 @@ def test_a_repositorys_file_holds_no_path_of_this_user(installed):
     write(installed.path / "shop/CLAUDE.md", "Be brief.\n")
     installed.spawn("setup", "shop/AGENTS.md")
     text = (installed.path / "shop/AGENTS.md").read_text()
-    assert "~/.optmem/memo note" in text and "`CLAUDE.md`" in text and installed.path.name not in text
+    assert "~/.optmem/memo note" in text
+    assert "`CLAUDE.md`" in text
+    assert installed.path.name not in text
 
 
 def test_uninstall_leaves_nothing_that_calls_the_tool(installed):
-    for target in ("claude", "pi", "notes/AGENTS.md"):
-        installed.spawn("setup", target, *["--mcp"] * (target in memo.AGENTS))
+    installed.spawn("setup", "claude", "--mcp")
+    installed.spawn("setup", "pi", "--mcp")
+    installed.spawn("setup", "notes/AGENTS.md")
     assert installed.run("sh", str(ROOT / "install.sh"), "--uninstall").status == 0
     assert [name for name in snapshot(installed.path) if not name.startswith(".optmem/memory/")] == []
 
 
 def test_setup_tells_of_the_agents_own_memory_until_it_is_off(home):
-    assert "autoMemoryEnabled" in home.ok("setup", "claude") and "memo import" in home.ok("setup", "gemini")
+    assert "autoMemoryEnabled" in home.ok("setup", "claude")
+    assert "memo import" in home.ok("setup", "gemini")
     assert "autoMemory" not in (home.path / SETTINGS["claude"]).read_text()
     write(home.path / SETTINGS["claude"], '{"autoMemoryEnabled": false}')
     assert "autoMemoryEnabled" not in home.ok("setup", "claude")

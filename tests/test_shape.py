@@ -1,4 +1,4 @@
-"""The shape of the one file."""
+"""The shape of the one file, and of its tests."""
 
 import ast
 import re
@@ -63,3 +63,38 @@ def test_the_pure_sections_touch_no_file():
 
 def test_the_prompt_stays_within_its_budget():
     assert len(memo.prompt_block("/home/someone/.optmem/memo")) < 1300  # which keeps it well under 400 tokens
+
+
+def statements_in(pattern):
+    """Each statement in the matching files under `tests/`, with its place."""
+    for path in (ROOT / "tests").glob(pattern):
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.stmt):
+                yield f"{path.relative_to(ROOT)}:{node.lineno}", node
+
+
+def is_crammed(statement):
+    """Whether it is `a(), b()`, `x, y = a(), b()`, `a() if x else b()`, `x and a()` or `assert x and y`."""
+    if isinstance(statement, ast.Expr):
+        return isinstance(statement.value, (ast.Tuple, ast.IfExp, ast.BoolOp))
+    if isinstance(statement, ast.Assert):
+        return isinstance(statement.test, ast.BoolOp) and isinstance(statement.test.op, ast.And)
+    if isinstance(statement, ast.Assign) and isinstance(statement.targets[0], ast.Tuple):
+        return isinstance(statement.value, ast.Tuple) and any(isinstance(x, ast.Call) for x in statement.value.elts)
+    return False
+
+
+def test_tests_make_one_call_a_line_and_one_claim_an_assert():
+    crammed = [place for place, statement in statements_in("**/*.py") if is_crammed(statement)]
+    assert [place for place in crammed if not place.startswith("tests/agents/")] == []
+
+
+def imported_by(statement):
+    if isinstance(statement, ast.Import):
+        return {alias.name for alias in statement.names}
+    return {statement.module} if isinstance(statement, ast.ImportFrom) else set()
+
+
+def test_test_files_share_code_only_through_support():
+    others = {path.stem for path in (ROOT / "tests").iterdir()} - {"support"}
+    assert [place for place, statement in statements_in("test_*.py") if imported_by(statement) & others] == []

@@ -53,8 +53,10 @@ def test_a_store_in_optmem_format_works_unchanged(bare_home):
     shutil.copytree(FIXTURES / "optmem-format", bare_home.store)
     before = snapshot(bare_home.store)
     woken = bare_home("wake")
-    assert covered(woken.out) == list(range(20)) and len(woken.out.splitlines()) <= 9
-    assert "not summarised" not in woken.out and woken.err == ""
+    assert covered(woken.out) == list(range(20))
+    assert len(woken.out.splitlines()) <= 9
+    assert "not summarised" not in woken.out
+    assert woken.err == ""
     assert bare_home.ok("zoom", "0-15") == "#0-7 2025-01-08 steps 0 to 7\n#8-15 2025-01-16 steps 8 to 15\n"
     assert bare_home.ok("recall", "STEP 13").endswith("1 match.\n")
     assert snapshot(bare_home.store) == before
@@ -104,15 +106,20 @@ def test_text_that_looks_like_a_mark_stays_text(home, text):
     home.log.write_bytes(home.log.read_bytes().replace(b"\n", b"\r\n"))
     home.ok("doctor", "--fix")
     woken = home.wake()
-    assert text in woken and fact(0) in woken and "Pinned" not in woken
+    assert text in woken
+    assert fact(0) in woken
+    assert "Pinned" not in woken
     assert f'"text": "{text}", "pin": false, "replaces": null' in home.ok("show", "1", "--json")
 
 
 def test_config_as_people_save_it(home):
     (home.store / "config").write_bytes(b"\xef\xbb\xbfwake_lines = 7 # few\r\n\r\nCOLOUR=red\r\nPART_LINES = lots\r\n")
     result = home.fill(64)("wake")
-    assert result.status == 0 and len(covered(result.out)) == 64 and result.out.count("\n#") == 6
-    assert "line 3" in result.err and "line 4" in result.err
+    assert result.status == 0
+    assert len(covered(result.out)) == 64
+    assert result.out.count("\n#") == 6
+    assert "line 3" in result.err
+    assert "line 4" in result.err
 
 
 def test_config_keeps_comments_and_writes_defaults_commented_out(home):
@@ -132,7 +139,13 @@ def test_a_bad_setting_changes_nothing(home, setting):
 
 def test_everyday_commands_read_as_little_of_a_big_store_as_of_a_small_one(home, monkeypatch):
     sizes, read = [], memo.Log.read
-    monkeypatch.setattr(memo.Log, "read", lambda *args: sizes.append(len(data := read(*args))) or data)
+
+    def measured(*args):
+        data = read(*args)
+        sizes.append(len(data))
+        return data
+
+    monkeypatch.setattr(memo.Log, "read", measured)
     home.fill(50_000).wake()
     home.fill(3)  # as OptMem would append
     for words in (["wake"], ["note", "x"], ["nap"], ["nap", "0-15", "s"], ["zoom", "0-16383"], ["forget", "0-15"]):
@@ -197,16 +210,19 @@ def test_a_read_only_store_can_be_read_and_writers_name_the_cause(home, monkeypa
     for words in ("wake", "nap", "recall fact", "search fact", "zoom 0-7", "show", "config", "doctor"):
         assert home(*words.split()).err == ""
     message = home.refused("note", "x")
-    assert "Read-only file system" in message and "sandbox" in message
+    assert "Read-only file system" in message
+    assert "sandbox" in message
 
 
 def test_a_file_is_no_store_and_a_new_synced_folder_is_an_empty_one(bare_home):
     bare_home.env["MEMORY_DIR"] = "place"
     (bare_home.path / "place").touch()
     assert all("It is a file" in bare_home.refused(command) for command in ("wake", "init"))
-    (bare_home.path / "place").unlink(), (bare_home.path / "place/.stfolder").mkdir(parents=True)
+    (bare_home.path / "place").unlink()
+    (bare_home.path / "place/.stfolder").mkdir(parents=True)
     (bare_home.path / "place/desktop.ini").touch()
-    bare_home.ok("init"), bare_home.ok("note", "x")
+    bare_home.ok("init")
+    bare_home.ok("note", "x")
 
 
 def test_a_share_that_refuses_to_fsync_a_folder_still_takes_writes(bare_home, monkeypatch):
@@ -215,7 +231,8 @@ def test_a_share_that_refuses_to_fsync_a_folder_still_takes_writes(bare_home, mo
             raise OSError(errno.EINVAL, "Invalid argument")
 
     monkeypatch.setattr(os, "fsync", fsync)
-    bare_home.ok("init"), bare_home.fill(8).ok("nap", "0-7", "x")
+    bare_home.ok("init")
+    bare_home.fill(8).ok("nap", "0-7", "x")
 
 
 def test_on_macos_a_write_asks_for_a_full_flush(home, monkeypatch):

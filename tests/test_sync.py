@@ -41,18 +41,23 @@ def test_a_second_machine_takes_the_log_and_summaries_whole_and_pays_for_no_nap(
     assert home.ok("sync", place).startswith("Global: 0 came in, 64 went out.")
     laptop = home.machine("laptop")
     assert laptop.ok("sync", place).startswith("Global: 64 came in, 0 went out.")
-    assert laptop.log.read_bytes() == home.log.read_bytes() and laptop.summaries() == home.summaries()
-    assert laptop.ok("nap") == "Nothing left to compress.\n" and f"Synced through {place}, last on" in laptop.ok(
-        "doctor"
-    )
+    assert laptop.log.read_bytes() == home.log.read_bytes()
+    assert laptop.summaries() == home.summaries()
+    assert laptop.ok("nap") == "Nothing left to compress.\n"
+    assert f"Synced through {place}, last on" in laptop.ok("doctor")
 
 
 def test_with_nothing_new_no_log_is_parsed_and_nothing_is_written(home, place, monkeypatch):
     laptop = home.machine("laptop").fill(["theirs"])
-    home.fill(5).ok("sync", place), laptop.ok("sync", place), home.ok("sync"), laptop.ok("sync"), home.ok("sync")
+    home.fill(5).ok("sync", place)
+    laptop.ok("sync", place)
+    home.ok("sync")
+    laptop.ok("sync")
+    home.ok("sync")
     before = snapshot(place), snapshot(home.store)
     monkeypatch.delattr(memo, "decode_memory")
-    assert home.ok("sync") == "Nothing new.\n" and (snapshot(place), snapshot(home.store)) == before
+    assert home.ok("sync") == "Nothing new.\n"
+    assert (snapshot(place), snapshot(home.store)) == before
 
 
 def test_projects_pair_by_origin_or_by_name_and_a_later_clone_finds_its_store(home, place):
@@ -62,19 +67,24 @@ def test_projects_pair_by_origin_or_by_name_and_a_later_clone_finds_its_store(ho
     for machine in (home, laptop):
         in_project(machine, "scratch").ok("note", f"scratch {machine is home}")
     in_project(home, "blog").ok("note", "only here")
-    home.ok("sync", place), laptop.ok("sync", place), home.ok("sync")
+    home.ok("sync", place)
+    laptop.ok("sync", place)
+    home.ok("sync")
     assert len(list((laptop.path / ".optmem/projects").iterdir())) == 3
-    assert laptop.standing() == ["scratch False", "scratch True"] and in_project(laptop, "blog").standing() == [
-        "only here"
-    ]
+    assert laptop.standing() == ["scratch False", "scratch True"]
+    assert in_project(laptop, "blog").standing() == ["only here"]
     home.cwd = home.path / "shop"
-    assert home.standing() == ["from shop", "from shop-clone"] and home.standing("--global") == []
+    assert home.standing() == ["from shop", "from shop-clone"]
+    assert home.standing("--global") == []
 
 
 def test_the_reply_quotes_rivals_and_pins_and_names_redactions(home, place):
     laptop = home.machine("laptop")
-    home.fill(["port 3000", "hunter2"]).ok("sync", place), laptop.ok("sync", place)
-    home.ok("note", "--replaces", "0", "port 4000"), home.ok("redact", "1", "--yes"), home.ok("note", "--pin", "a rule")
+    home.fill(["port 3000", "hunter2"]).ok("sync", place)
+    laptop.ok("sync", place)
+    home.ok("note", "--replaces", "0", "port 4000")
+    home.ok("redact", "1", "--yes")
+    home.ok("note", "--pin", "a rule")
     assert ("history keeps it" in home.ok("sync")) == (place / "HEAD").exists()
     laptop.ok("note", "--replaces", "0", "port 5000")
     reply = laptop.ok("sync")
@@ -88,65 +98,89 @@ def test_a_half_copied_file_is_skipped_with_a_warning_until_it_is_whole(home, fo
     (log,) = folder.glob("machines/*/global/log-0000.txt")
     whole = log.read_bytes()
     log.write_bytes(whole.splitlines(keepends=True)[0])
-    assert "Skipped the copy" in home("sync", folder).err and home.texts() == []
+    assert "Skipped the copy" in home("sync", folder).err
+    assert home.texts() == []
     log.write_bytes(whole)
     assert "2 came in" in home.ok("sync")
     log.unlink()
-    assert home("sync").status == 0 and home.texts() == ["one", "two"]
+    assert home("sync").status == 0
+    assert home.texts() == ["one", "two"]
 
 
 def test_a_copied_home_folder_publishes_under_a_name_of_its_own(home, folder):
     home.fill(1).ok("sync", folder)
     shutil.copytree(home.path, home.path.parent / "copy")
     copy = Home(home.path.parent / "copy")
-    copy.ok("note", "from the copy"), copy.ok("sync"), home.ok("sync")
-    assert len(list(folder.glob("machines/*"))) == 2 and "from the copy" in home.texts()
+    copy.ok("note", "from the copy")
+    copy.ok("sync")
+    home.ok("sync")
+    assert len(list(folder.glob("machines/*"))) == 2
+    assert "from the copy" in home.texts()
 
 
 def test_a_place_that_cannot_be_reached_fails_in_one_line_and_loses_nothing(home, place):
-    home.fill(1).ok("sync", place), home.ok("note", "later")
+    home.fill(1).ok("sync", place)
+    home.ok("note", "later")
     away = place.rename(place.with_name("away"))
-    assert len(home.refused("sync").splitlines()) == 1 and not place.exists()
+    assert len(home.refused("sync").splitlines()) == 1
+    assert not place.exists()
     away.rename(place)
     assert "1 went out" in home.ok("sync")
-    assert "neither a folder" in home.refused("sync", "typo") and home.ok("sync") == "Nothing new.\n"
-    assert "Left" in home.ok("sync", "--leave") and "No place" in home.refused("sync")
+    assert "neither a folder" in home.refused("sync", "typo")
+    assert home.ok("sync") == "Nothing new.\n"
+    assert "Left" in home.ok("sync", "--leave")
+    assert "No place" in home.refused("sync")
 
 
 def test_a_push_that_loses_a_race_is_tried_again_and_a_note_meanwhile_is_kept(home, monkeypatch):
-    place, laptop = home.path.parent / "place.git", home.machine("laptop")
+    place = home.path.parent / "place.git"
+    laptop = home.machine("laptop")
     home.git("init", "--bare", place)
-    home.fill(["ours"]).ok("sync", place), laptop.ok("sync", place), home.ok("note", "more")
+    home.fill(["ours"]).ok("sync", place)
+    laptop.ok("sync", place)
+    home.ok("note", "more")
     push = memo.GitPlace.push
 
     def late_push(*arguments):
         monkeypatch.setattr(memo.GitPlace, "push", push)
-        laptop.ok("note", "theirs"), laptop.ok("sync"), home.ok("note", "meanwhile")
+        laptop.ok("note", "theirs")
+        laptop.ok("sync")
+        home.ok("note", "meanwhile")
         push(*arguments)
 
     monkeypatch.setattr(memo.GitPlace, "push", late_push)
-    home.ok("sync"), laptop.ok("sync")
+    home.ok("sync")
+    laptop.ok("sync")
     assert home.standing() == laptop.standing() == ["meanwhile", "more", "ours", "theirs"]
 
 
 def test_a_damaged_clone_is_made_afresh_and_no_repository_around_it_is_touched(home):
     place = home.path.parent / "place.git"
-    home.git("init", "--bare", place), home.git("init"), home.git("commit", "--allow-empty", "-m", "dotfiles")
-    home.fill(1).ok("sync", place), home.git("remote", "add", "origin", place)
+    home.git("init", "--bare", place)
+    home.git("init")
+    home.git("commit", "--allow-empty", "-m", "dotfiles")
+    home.fill(1).ok("sync", place)
+    home.git("remote", "add", "origin", place)
     for damage in (lambda git: (git / "index.lock").touch(), lambda git: (git / "HEAD").unlink()):
         damage(home.path / ".optmem/sync/own/clone/.git")
         home.fill(1)
-        assert "1 went out" in home.ok("sync") and home.git("log", "--format=%s").out == "dotfiles\n"
+        assert "1 went out" in home.ok("sync")
+        assert home.git("log", "--format=%s").out == "dotfiles\n"
 
 
 def test_a_kill_at_any_point_loses_nothing(home, place):
     laptop = home.machine("laptop")
-    home.fill(["first"]).ok("sync", place), laptop.ok("sync", place)
+    home.fill(["first"]).ok("sync", place)
+    laptop.ok("sync", place)
     for step in itertools.count():
-        laptop.ok("note", f"theirs {step}"), laptop.ok("sync"), home.ok("note", f"ours {step}")
+        laptop.ok("note", f"theirs {step}")
+        laptop.ok("sync")
+        home.ok("note", f"ours {step}")
         was_killed = is_killed(home, step, "sync")
-        home.ok("sync"), laptop.ok("sync")
-        assert home.standing() == laptop.standing() and len(home.standing()) == 2 * step + 3
+        home.ok("sync")
+        laptop.ok("sync")
+        assert home.standing() == laptop.standing()
+        assert len(home.standing()) == 2 * step + 3
         if not was_killed:
             break
     assert step >= 6
@@ -164,19 +198,25 @@ def test_a_team_gets_one_project_and_no_credential_goes_either_way(home, place, 
     home.fill(["a private fact"])
     in_project(home, "blog").ok("note", "a private blog")
     home.repository("shop")
-    home.ok("sync", "--project", place), home.ok("note", "ours"), home.ok("note", "the token is in the vault")
+    home.ok("sync", "--project", place)
+    home.ok("note", "ours")
+    home.ok("note", "the token is in the vault")
     home.ok("note", "--allow-secret", "--replaces", "1", secret)
     assert "credential" in home("sync").err
-    assert "ours" in contents(home, place) and not {"private", secret} & set(contents(home, place).split())
-    assert secret not in contents(home, place) and "shared with a team" in home.ok("move", "g0", "--dry-run")
+    assert "ours" in contents(home, place)
+    assert not {"private", secret} & set(contents(home, place).split())
+    assert secret not in contents(home, place)
+    assert "shared with a team" in home.ok("move", "g0", "--dry-run")
     mate = home.machine("mate")
     mate.repository("shop")
-    mate.ok("sync", "--project", place), mate.ok("note", "--allow-secret", f"theirs {secret}")
+    mate.ok("sync", "--project", place)
+    mate.ok("note", "--allow-secret", f"theirs {secret}")
     assert mate.standing() == ["ours", f"theirs {secret}"]
     with monkeypatch.context() as patch:  # a machine that does not screen what it sends
         patch.setattr(memo, "holds_credential", lambda text: False)
         mate.ok("sync")
-    assert "credential" in home("sync").err and home.standing() == [secret, "ours"]
+    assert "credential" in home("sync").err
+    assert home.standing() == [secret, "ours"]
 
 
 def test_one_place_cannot_serve_two_scopes_or_two_projects(home, folder):
@@ -184,7 +224,8 @@ def test_one_place_cannot_serve_two_scopes_or_two_projects(home, folder):
     before = snapshot(folder)
     assert "overlaps" in home.refused("sync", folder)
     (home.cwd / ".memo").mkdir()
-    assert "add --project" in home.refused("sync", ".memo") and snapshot(home.cwd / ".memo") == {}
+    assert "add --project" in home.refused("sync", ".memo")
+    assert snapshot(home.cwd / ".memo") == {}
     mate = home.machine("mate").fill(["private"])
     assert "can't share" in mate.refused("sync", folder)
     assert "another project" in in_project(mate, "blog", "host.example:team/blog").refused("sync", "--project", folder)
@@ -193,18 +234,25 @@ def test_one_place_cannot_serve_two_scopes_or_two_projects(home, folder):
 
 def test_nothing_goes_to_a_team_after_the_origin_changes(home, folder):
     in_project(home, "shop", "host.example:team/shop").ok("sync", "--project", folder)
-    home.git("remote", "set-url", "origin", "host.example:other/shop"), home.ok("note", "held back")
+    home.git("remote", "set-url", "origin", "host.example:other/shop")
+    home.ok("note", "held back")
     repository, home.cwd = home.cwd, home.path
-    assert "origin has changed" in home.refused("sync") and "held back" not in contents(home, folder)
+    assert "origin has changed" in home.refused("sync")
+    assert "held back" not in contents(home, folder)
     home.cwd = repository
-    home.ok("init", "--project"), home.ok("sync")
+    home.ok("init", "--project")
+    home.ok("sync")
     assert "held back" in contents(home, folder)
 
 
 def test_memories_travel_by_commits_and_conflict_markers_in_our_file_are_mended(home):
-    shop, mate = home.repository("shop"), home.machine("mate")
-    home.ok("sync", "--project", ".memo"), home.ok("note", "ours"), home.ok("sync")
-    home.git("add", "-A"), home.git("commit", "-m", "memory")
+    shop = home.repository("shop")
+    mate = home.machine("mate")
+    home.ok("sync", "--project", ".memo")
+    home.ok("note", "ours")
+    home.ok("sync")
+    home.git("add", "-A")
+    home.git("commit", "-m", "memory")
     mate.git("-c", "core.autocrlf=true", "clone", shop, "shop")
     mate.cwd = mate.path / "shop"
     assert "1 came in" in mate.ok("sync", "--project", ".memo")
@@ -212,7 +260,9 @@ def test_memories_travel_by_commits_and_conflict_markers_in_our_file_are_mended(
     (log,) = home.cwd.glob(".memo/team/*/*/log-0000.txt")
     clean = log.read_text()
     log.write_text(f"<<<<<<< HEAD\n{clean}=======\n>>>>>>> branch\n")
-    assert home("sync").err == "" and log.read_text() == clean and not shop.exists()
+    assert home("sync").err == ""
+    assert log.read_text() == clean
+    assert not shop.exists()
 
 
 def forge(folder, log, name="shop", extra=None):
@@ -240,27 +290,36 @@ def test_nothing_in_a_place_can_write_elsewhere_or_print_a_line(home, folder):
     (machines / "linker").symlink_to(outside)
     before = snapshot(outside)
     result = home("sync", folder)
-    assert result.status == 0 and result.err.count("Skipped the copy") == 4 and len(home.standing()) == 1
+    assert result.status == 0
+    assert result.err.count("Skipped the copy") == 4
+    assert len(home.standing()) == 1
     assert "You are awake." not in (result.out + result.err + home.ok("projects") + home.ok("show")).splitlines()
     (own,) = [path for path in machines.iterdir() if path.name[-7:-6] == "-"]
-    (own / "global/index.txt").unlink(), (own / "global/index.txt").symlink_to(outside / "global/index.txt")
+    (own / "global/index.txt").unlink()
+    (own / "global/index.txt").symlink_to(outside / "global/index.txt")
     home.ok("sync")
-    shutil.rmtree(own), own.symlink_to(outside)
-    assert "link" in home("sync").err and snapshot(outside) == before
+    shutil.rmtree(own)
+    own.symlink_to(outside)
+    assert "link" in home("sync").err
+    assert snapshot(outside) == before
 
 
 def test_a_repository_cannot_lead_its_team_folder_elsewhere(home):
     (home.path / "outside").mkdir()
     (home.repository("shop") / ".memo").symlink_to(home.path / "outside")
-    assert "link" in home("sync", "--project", ".memo").err and snapshot(home.path / "outside") == {}
+    assert "link" in home("sync", "--project", ".memo").err
+    assert snapshot(home.path / "outside") == {}
 
 
 def test_a_git_place_runs_none_of_the_users_filters_or_hooks(home):
     place, proof = home.path.parent / "place.git", home.path.parent / "ran"
     home.git("init", "--bare", place)
     (home.repository("seed") / ".gitattributes").write_text("* filter=own\n")
-    home.git("add", "-A"), home.git("commit", "-m", "attributes"), home.git("push", place, "main")
+    home.git("add", "-A")
+    home.git("commit", "-m", "attributes")
+    home.git("push", place, "main")
     for action in ("smudge", "clean"):
         home.git("config", "--global", f"filter.own.{action}", f"touch {proof}; cat")
     home.fill(1).ok("sync", place)
-    assert not proof.exists() and "fact number 0" in contents(home, place)
+    assert not proof.exists()
+    assert "fact number 0" in contents(home, place)

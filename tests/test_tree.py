@@ -36,7 +36,8 @@ def test_cover_tiles_the_past_within_budget_and_never_coarser_toward_the_present
             blocks = cover(total, budget, smallest)
             sizes = [len(block) for block in blocks]
             assert [id for block in blocks for id in block] == list(range(total))
-            assert all(block.start % len(block) == 0 and bin(len(block)).count("1") == 1 for block in blocks)
+            assert all(block.start % len(block) == 0 for block in blocks)
+            assert all(bin(size).count("1") == 1 for size in sizes)
             assert sizes == sorted(sizes, reverse=True)
             assert len(blocks) <= max(budget, bin(total).count("1"))
             assert total > budget or set(sizes) <= {1}
@@ -76,7 +77,8 @@ def test_blocks_above_a_memory():
 
 @pytest.mark.parametrize("every", [2, 4, 8, 16])
 def test_notes_ask_for_each_block_once_and_halves_first(every):
-    smallest, seen = max(2, every // 2), []
+    smallest = max(2, every // 2)
+    seen = []
     for id in range(256):
         blocks = memo.completed_by(id, every, smallest)
         assert bool(blocks) == ((id + 1) % every == 0)

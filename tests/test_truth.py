@@ -52,7 +52,9 @@ def test_an_answer_to_a_request_from_before_a_correction_is_asked_again(home, ch
     home.ok(*change)
     for words in ("listens on 3000", "listens on 3000", "says nothing of it"):
         result = home(*nap_words(request, lambda block, words=words: words))
-        assert result.status == 1 and set(home.summaries()) == {"8-15"} and "3000" not in result.out
+        assert result.status == 1
+        assert set(home.summaries()) == {"8-15"}
+        assert "3000" not in result.out
     assert home.answer(result.out) == ["0-7", "0-15"]
 
 
@@ -74,7 +76,8 @@ def test_a_summary_that_repeats_a_replaced_text_is_refused(summarised):
 def test_a_pin_never_fades_and_counts_toward_the_budget(home):
     home.ok("note", "--pin", "never push to main")
     woken = home.fill(2000).wake()
-    assert woken.startswith("Pinned #0 2026-03-01 never push to main\n") and len(tiles(woken)) == 95
+    assert woken.startswith("Pinned #0 2026-03-01 never push to main\n")
+    assert len(tiles(woken)) == 95
 
 
 def test_pin_unpin_and_replacing_a_pin(summarised):
@@ -83,16 +86,19 @@ def test_pin_unpin_and_replacing_a_pin(summarised):
     assert home.ok("pin", "4") == "Memory #128 is already pinned.\n"
     home.ok("note", "--replaces", "128", "now on 4000")
     assert "3000" not in str(home.summaries()) + home.wake()
-    assert home.wake().startswith("Pinned #129 2026-03-01 now on 4000\n") and home.wake().count("4000") == 1
+    assert home.wake().startswith("Pinned #129 2026-03-01 now on 4000\n")
+    assert home.wake().count("4000") == 1
     home.ok("unpin", "129")
-    assert "Pinned" not in home.wake() and home.texts()[-1] == "[replaces #129] now on 4000"
+    assert "Pinned" not in home.wake()
+    assert home.texts()[-1] == "[replaces #129] now on 4000"
 
 
 def test_a_full_set_of_pins_is_listed_in_the_refusal(home):
     for number in range(10):
         home.ok("note", "--pin", f"rule {number} ".ljust(280, "x"))
     message = home.refused("note", "--pin", "y" * 201)
-    assert "1 too many" in message and all(f"  #{number} rule {number}" in message for number in range(10))
+    assert "1 too many" in message
+    assert all(f"  #{number} rule {number}" in message for number in range(10))
     home.ok("note", "--replaces", "0", "z" * 280)
 
 
@@ -107,7 +113,8 @@ def test_the_cache_of_marks_notices_deletion_appends_swaps_and_garbage(home):
     assert "Pinned #0" in home.wake()
     assert "Pinned #1" in home.fill(["[pin] rule B"]).wake()
     home.log.write_bytes(record(0, "plain") + record(1, "[replaces #0] newer"))
-    assert "Pinned" not in home.wake() and "[replaced by #1]" in home.wake()
+    assert "Pinned" not in home.wake()
+    assert "[replaced by #1]" in home.wake()
     for garbage in (b"", b"\xff" * 40, b"N"):
         (home.store / ".cache/state").write_bytes(garbage)
         assert "[replaced by #1]" in home.wake()
@@ -116,7 +123,8 @@ def test_the_cache_of_marks_notices_deletion_appends_swaps_and_garbage(home):
 def test_a_cache_that_cannot_be_written_is_no_error(home):
     (home.fill(16).store / ".cache").touch()
     home.ok("note", "--replaces", "3", "new")
-    assert "[replaced by #16]" in home.wake() and home.settle()
+    assert "[replaced by #16]" in home.wake()
+    assert home.settle()
 
 
 def test_marks_are_found_where_ids_gain_a_digit(home):
@@ -142,10 +150,12 @@ def test_after_redaction_no_file_holds_the_password(home):
     shutil.copy(home.log, home.store / "LOG (conflicted copy).txt")
     shutil.copy(home.log, home.store / "LOG.txt.1-1.tmp")
     reply = home.ok("redact", "3", "--yes")
-    assert "Git history" in reply and "hunter2" not in reply
+    assert "Git history" in reply
+    assert "hunter2" not in reply
     assert home.run("grep", "-r", "hunter2", str(home.store)).status == 1
     assert home.texts()[2:6] == [fact(2), "[redacted]", "[redacted]", fact(5)]
-    assert home.summaries()["16-31"] == "clean" and "Pinned" not in home.wake()
+    assert home.summaries()["16-31"] == "clean"
+    assert "Pinned" not in home.wake()
     home.assert_clean()
 
 
@@ -153,7 +163,8 @@ def test_redact_names_an_editors_backup_and_deletes_no_file_of_others(home):
     for name in ("LOG.txt~", "notes.tmp"):
         (home.store / name).write_text("hunter2")
     assert "LOG.txt~ is not memo's" in home.fill(["hunter2"]).ok("redact", "0", "--yes")
-    assert (home.store / "LOG.txt~").exists() and (home.store / "notes.tmp").exists()
+    assert (home.store / "LOG.txt~").exists()
+    assert (home.store / "notes.tmp").exists()
 
 
 def test_redacting_the_middle_of_a_chain_revives_nothing(home):
@@ -165,7 +176,9 @@ def test_redacting_the_middle_of_a_chain_revives_nothing(home):
 def test_redact_without_a_terminal_needs_yes_and_shows_no_text(home):
     before = snapshot(home.fill(["hunter2"]).store)
     result = home.spawn("redact", "0")
-    assert result.status == 1 and "--yes" in result.err and "hunter2" not in result.err + result.out
+    assert result.status == 1
+    assert "--yes" in result.err
+    assert "hunter2" not in result.err + result.out
     assert "no memory #7" in home.refused("redact", "0", "7", "--yes")
     assert snapshot(home.store) == before
 
@@ -175,7 +188,8 @@ def test_redact_asks_on_a_terminal(home, answer, left):
     keyboard, terminal = pty.openpty()
     os.write(keyboard, answer)
     assert "Erase #0 for good?" in home.fill(["hunter2"]).spawn("redact", "0", stdin=terminal).err
-    os.close(keyboard), os.close(terminal)
+    os.close(keyboard)
+    os.close(terminal)
     assert home.texts() == [left]
 
 
@@ -189,8 +203,14 @@ def test_a_retry_is_known_among_the_last_hundred_and_reaches_the_disk(home, monk
     home.ok("note", "same")
     home.fill(99).wake()
     synced, fsync = [], os.fsync
-    monkeypatch.setattr(os, "fsync", lambda file: synced.append(os.fstat(file).st_ino) or fsync(file))
-    assert home.ok("note", "same") == "Saved as #0.\n" and home.log.stat().st_ino in synced
+
+    def watched(file):
+        synced.append(os.fstat(file).st_ino)
+        fsync(file)
+
+    monkeypatch.setattr(os, "fsync", watched)
+    assert home.ok("note", "same") == "Saved as #0.\n"
+    assert home.log.stat().st_ino in synced
     assert home.fill(1).ok("note", "same").startswith("Saved as #101.")
 
 
@@ -198,14 +218,16 @@ def test_an_excerpt_shows_no_text_that_has_stopped_being_true(home):
     home.fill(
         ["port is 3000", *map(fact, range(1, 31)), "port is 3001", "[replaces #0] 4000", "[replaces #31] [retired]"]
     )
-    assert home.ok("zoom", "0-31").count("[not summarised yet]") == 2 and "300" not in home.ok("zoom", "0-31")
+    assert home.ok("zoom", "0-31").count("[not summarised yet]") == 2
+    assert "300" not in home.ok("zoom", "0-31")
 
 
 def test_several_ids_can_be_replaced_and_the_reply_quotes_each(home):
     reply = home.fill(["one", "[pin] two", "three"]).ok("note", "--replaces", "0", "--replaces", "1", "both")
     assert reply == "Saved as #3.\nReplaced #0 2026-03-01 one\nReplaced #1 2026-03-01 two\n"
     assert home.ok("note", "--replaces", "0", "--replaces", "1", "both") == reply
-    assert home.standing() == ["*both", "three"] and len(home.rows()) == 5
+    assert home.standing() == ["*both", "three"]
+    assert len(home.rows()) == 5
 
 
 def test_a_retired_fact_leaves_wake_search_and_summaries_and_stays_in_the_log(summarised):
@@ -215,20 +237,24 @@ def test_a_retired_fact_leaves_wake_search_and_summaries_and_stays_in_the_log(su
     assert reply.startswith("Retired #128 2026-03-01 port is 3000\nCompress")
     assert home.answer(reply) == ["0-7", "0-15", "0-31", "0-63", "0-127"]
     shown = home.wake() + home.ok("search", "port server") + home.hook() + home.ok("zoom", "0-7")
-    assert "3000" not in shown and "server is gone" not in shown and "Pinned" not in shown
+    assert "3000" not in shown
+    assert "server is gone" not in shown
+    assert "Pinned" not in shown
     assert home.texts()[128:] == [
         "[pin, replaces #4] port is 3000 [retired]",
         "[replaces #128] [retired] the server is gone",
     ]
     assert home.ok("retire", "4") == "Already retired.\n"
-    assert "#4 " not in home.wake() and home.ok("zoom", "128-255") == "#128 2026-03-01 [retired]\n"
+    assert "#4 " not in home.wake()
+    assert home.ok("zoom", "128-255") == "#128 2026-03-01 [retired]\n"
 
 
 def test_retiring_a_correction_brings_nothing_back_and_a_stale_id_is_refused(home):
     home.fill(["old", "[replaces #0] new", "other"])
     assert "already replaced by #1" in home.refused("retire", "2", "0")
     home.ok("retire", "0-1")
-    assert home.standing() == ["other"] and "retired" in home.refused("pin", "0")
+    assert home.standing() == ["other"]
+    assert "retired" in home.refused("pin", "0")
     assert home.follow(home.refused("forget", "2")).out == "Retired #2 2026-03-01 other\n"
 
 
@@ -270,13 +296,19 @@ def test_a_text_that_was_redacted_today_is_refused_but_one_from_format_1_is_kept
 def test_redacting_a_short_text_keeps_other_lines_of_the_backups(home):
     home.fill(["api", "the api is down"])
     home.log.write_bytes(home.log.read_bytes().replace(b"\n", b"\r\n"))
-    home.ok("doctor", "--fix"), home.ok("redact", "0", "--yes")
+    home.ok("doctor", "--fix")
+    home.ok("redact", "0", "--yes")
     (backup,) = snapshot(home.store / "backups").values()
     assert backup.startswith(b"[redacted]\n#1 2026-03-01 the api is down")
 
 
 def test_summaries_are_dropped_from_the_top_down(summarised, monkeypatch):
     sizes, write_row = [], memo.Store.write_row
-    monkeypatch.setattr(memo.Store, "write_row", lambda *args: sizes.append(len(args[2])) or write_row(*args))
+
+    def watched(store, name, block, *rest):
+        sizes.append(len(block))
+        write_row(store, name, block, *rest)
+
+    monkeypatch.setattr(memo.Store, "write_row", watched)
     summarised.ok("forget", "0-7")
     assert list(dict.fromkeys(sizes)) == [128, 64, 32, 16, 8]

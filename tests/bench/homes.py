@@ -58,7 +58,8 @@ class ScratchHome:
     def __init__(self, folder: Path, python: str) -> None:
         self.home, self.python = folder, python
         self.env = {"HOME": str(folder), "PATH": os.environ["PATH"], "PYTHON": python, "LANG": "C.UTF-8"}
-        self.tool, self.store = str(folder / ".optmem/memo"), folder / ".optmem/memory"
+        self.tool = str(folder / ".optmem/memo")
+        self.store = folder / ".optmem/memory"
         folder.mkdir()
         self.run(["sh", str(ROOT / "install.sh")])
         self.memo("setup", "claude")

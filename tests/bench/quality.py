@@ -39,11 +39,14 @@ def costs(facts: list[str], scratch: Path) -> None:
     calls = size = hints = 0
     for fact in facts[:256]:
         reply = call(store, "note", fact)
-        calls, size, hints = calls + 1, size + len(reply.encode()), hints + hint_bytes(reply)
+        calls += 1
+        size += len(reply.encode())
+        hints += hint_bytes(reply)
         while "\nRun: " in reply:
             typed = reply.rpartition("\nRun: ")[2].replace("<your line>", SUMMARY)
             reply = call(store, *nap_words(reply, lambda block: SUMMARY))
-            calls, size = calls + 1, size + len(typed.encode()) + len(reply.encode())
+            calls += 1
+            size += len(typed.encode()) + len(reply.encode())
     print(f"Per note, over 256: {calls / 256:.3f} tool calls, {size / 256:.0f} bytes, {hints / 256:.0f} in hints\n")
 
 
@@ -127,7 +130,8 @@ class Workplace:
     """A developer's notes, saved project by project through the installed command."""
 
     def __init__(self, data: Path, folder: Path, python: str, corrects: bool, padding: int = 0) -> None:
-        self.home, notes = ScratchHome(folder, python), table(data / "notes.tsv")
+        self.home = ScratchHome(folder, python)
+        notes = table(data / "notes.tsv")
         self.pairs = {later: (earlier, kind) for later, earlier, kind in table(data / "pairs.tsv")}
         self.texts = {id: text for id, _, _, text in notes}
         self.owners = {text: project for _, _, project, text in notes}
@@ -167,7 +171,8 @@ class Workplace:
 
 
 def unasked(data: Path, scratch: Path, python: str) -> None:
-    prompts, choose = table(data / "prompts.tsv"), random.Random(0)
+    prompts = table(data / "prompts.tsv")
+    choose = random.Random(0)
     chatter = [prompt for _, ids, prompt in prompts if ids == "-"]
     buried = [[*row[:2], " ".join([*choose.sample(chatter, 2), row[2], *choose.sample(chatter, 2)])] for row in prompts]
     print("| Unasked | Found | Quiet | Bytes added |\n|---|---|---|---|")

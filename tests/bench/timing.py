@@ -138,7 +138,9 @@ def sync(facts: list[str], scratch: Path, python: str, total: int) -> None:
     place = scratch / f"place-{total}.git"
     ours.run(["git", "init", "--bare", str(place)])
     build_store(ours.store, facts, total)
-    ours.memo("sync", str(place)), theirs.memo("sync", str(place)), ours.memo("sync")
+    ours.memo("sync", str(place))
+    theirs.memo("sync", str(place))
+    ours.memo("sync")
     ours.run(["git", "clone", str(place), "clone"])
     fetch = statistics.median(ours.seconds(["git", "fetch"], ours.home / "clone") for _ in range(9))
 

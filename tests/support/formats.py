@@ -23,7 +23,7 @@ def asked(output):
 def nap_words(output, summarise="summary of {}".format):
     """The command that answers the request in a reply, stamp and all."""
     words = shlex.split(output.rpartition("Run: ")[2])
-    scope = ["--global"] * ("--global" in words)
+    scope = ["--global"] if "--global" in words else []
     return [*scope, "nap", *(word for block in asked(output) for word in (block, summarise(block))), *words[-2:]]
 
 
@@ -44,7 +44,9 @@ def snapshot(folder):
 
 
 def hook_text(result, event="SessionStart"):
-    assert result.status == 0 and result.out.isascii() and result.err == ""
+    assert result.status == 0
+    assert result.out.isascii()
+    assert result.err == ""
     if not result.out:
         return ""
     output = json.loads(result.out)["hookSpecificOutput"]

@@ -61,7 +61,9 @@ class Home:
             return self.spawn(*map(str, words))
         command, raw = memo.parse([str(word) for word in words])
         context = memo.Context(self.tool, self.env, str(self.cwd), memo.shell_phrase)
-        context.today, context.use_global, context.home = self.today, raw["global"], str(self.path)
+        context.today = self.today
+        context.use_global = raw["global"]
+        context.home = str(self.path)
         memo.adapt_to(context, memo.calling_agent(context))
         reply = memo.dispatch(context, command, raw)
         return Result(reply.status, *("".join(line + "\n" for line in lines) for lines in (reply.lines, reply.errors)))
@@ -105,7 +107,8 @@ class Home:
         """Make a git repository, and go into it."""
         self.cwd = self.path / name
         self.cwd.mkdir(parents=True)
-        self.git("init"), self.git("commit", "--allow-empty", "-m", "start")
+        self.git("init")
+        self.git("commit", "--allow-empty", "-m", "start")
         if origin:
             self.git("remote", "add", "origin", origin)
         return self.cwd
@@ -165,7 +168,8 @@ class Home:
         """Every summary on disk, by block."""
         found = {}
         for level in (self.store / "TREE").glob("*[0-9]"):
-            size, content = int(level.name), level.read_bytes()
+            size = int(level.name)
+            content = level.read_bytes()
             for row in range(len(content) // 288):
                 if text := content[row * 288 : (row + 1) * 288].decode().strip():
                     found[f"{row * size}-{(row + 1) * size - 1}"] = text
@@ -179,4 +183,5 @@ class Home:
     def assert_clean(self):
         assert "No faults." in self.ok("doctor")
         for id, line in enumerate(self.log.read_bytes().splitlines(keepends=True)):
-            assert len(line) == 320 and line.startswith(b"#%d " % id)
+            assert len(line) == 320
+            assert line.startswith(b"#%d " % id)

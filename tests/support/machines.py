@@ -13,7 +13,9 @@ class Machines:
     def __init__(self, homes, choose, only_notes=False):
         self.homes, self.choose, self.only_notes = homes, choose, only_notes
         self.serial, self.day = 0, 1
-        self.noted, self.ended, self.redacted = set(), set(), set()
+        self.noted = set()
+        self.ended = set()
+        self.redacted = set()
         self.revivable = set()  # texts that a redaction may have brought back
         self.earlier = {home: [] for home in homes}
         self.summarised = {home: [] for home in homes}
@@ -31,9 +33,9 @@ class Machines:
         home.today = f"2026-03-{self.day:02}"
         rows = home.rows()
         standing = [row for row in rows if row["stands"]]
-        actions = ["note", "note", "nap"] + ["correct", "revert", "pin", "unpin", "retire", "redact", "forget"] * (
-            not self.only_notes
-        )
+        actions = ["note", "note", "nap"]
+        if not self.only_notes:
+            actions += ["correct", "revert", "pin", "unpin", "retire", "redact", "forget"]
         action = self.choose.choice(actions) if standing else "note"
         fact = self.choose.choice(standing[:4] + standing[-2:]) if standing else None  # few, so that machines collide
         if action == "note":
@@ -46,7 +48,8 @@ class Machines:
         elif action == "revert" and fact["replaces"] is not None and rows[fact["replaces"]]["kind"] == "fact":
             old = rows[fact["replaces"]]["text"]
             if old != fact["text"] and home("note", old, "--replaces", fact["id"]).status == 0:
-                self.ended.add(fact["text"]), self.revivable.add(old)
+                self.ended.add(fact["text"])
+                self.revivable.add(old)
         elif action in ("pin", "unpin"):
             home.ok(action, fact["id"])
         elif action == "redact":

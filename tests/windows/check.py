@@ -19,7 +19,8 @@ ENV = {"USERPROFILE": str(HOME), "SYSTEMROOT": os.environ["SYSTEMROOT"], "PYTHON
 
 def run(command, stdin="", status=0):
     done = subprocess.run(command, env=ENV, cwd=HOME, input=stdin.encode(), capture_output=True, timeout=120)
-    assert done.returncode == status and b"Traceback" not in done.stderr, done
+    assert done.returncode == status, done
+    assert b"Traceback" not in done.stderr, done
     return (done.stderr if status else done.stdout).decode()
 
 
@@ -44,7 +45,8 @@ def check_utf8_through_pipes_and_binary_records():
 
 def check_the_printed_nap_command():
     step = [memo("note", f"fact {number}") for number in range(14)][-1].rpartition("Run: ")[2]
-    assert "\\" not in step and step[0] not in "'\"&"
+    assert "\\" not in step
+    assert step[0] not in "'\"&"
     assert "Nothing left to compress." in run(shlex.split(step.replace("<your line>", "a summary")))
     assert memo("zoom", "0-15").count("a summary") == 2
 
@@ -57,7 +59,8 @@ def check_parallel_writers():
 
 def check_corrections_and_search():
     assert "Compress memories #0-15" in memo("note", "--pin", "--replaces", "1", "→ tea")
-    assert "→ tea" in memo("search", "cafe") and memo("wake").startswith("Pinned #112")
+    assert "→ tea" in memo("search", "cafe")
+    assert memo("wake").startswith("Pinned #112")
 
 
 def check_replacing_a_log_that_a_reader_has_open():
@@ -71,7 +74,8 @@ def check_repair_after_notepad():
     log = (STORE / "LOG.txt").read_bytes()
     (STORE / "LOG.txt").write_bytes(b"\xef\xbb\xbf" + log.replace(b"\n", b"\r\n"))
     memo("doctor", "--fix")
-    assert (STORE / "LOG.txt").read_bytes() == log and "No faults." in memo("doctor")
+    assert (STORE / "LOG.txt").read_bytes() == log
+    assert "No faults." in memo("doctor")
 
 
 def check_a_runaway_pattern():
@@ -93,8 +97,10 @@ def check_the_prompt_hook_while_stdin_stays_open():
     event = {"hook_event_name": "UserPromptSubmit", "prompt": "a long and ordinary sentence", "session_id": "a:b*c"}
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, str(TOOL), "hook", "--prompt"], env=ENV, cwd=HOME, **pipes) as hook:
-        hook.stdin.write(json.dumps(event).encode()), hook.stdin.flush()
-        assert hook.wait(60) == 0 and b"Recalled #113" in hook.stdout.read()
+        hook.stdin.write(json.dumps(event).encode())
+        hook.stdin.flush()
+        assert hook.wait(60) == 0
+        assert b"Recalled #113" in hook.stdout.read()
 
 
 def check_a_project_and_sync_through_a_folder():
@@ -102,11 +108,15 @@ def check_a_project_and_sync_through_a_folder():
         (HOME / name).mkdir(parents=True)
     (HOME / "shop/.git/HEAD").touch()
     event = {"source": "startup", "cwd": str(HOME / "shop")}
-    assert "Pinned #g112" in memo("hook", "--projects", stdin=json.dumps(event)) and "shop: " in memo("projects")
-    assert "114 went out" in memo("sync", "place") and memo("sync") == "Nothing new.\n"
+    assert "Pinned #g112" in memo("hook", "--projects", stdin=json.dumps(event))
+    assert "shop: " in memo("projects")
+    assert "114 went out" in memo("sync", "place")
+    assert memo("sync") == "Nothing new.\n"
     ENV["USERPROFILE"] = str(HOME / "laptop")
     memo("init")
-    assert "114 came in" in memo("sync", "place") and "→ tea" in memo("wake") and "shop: " in memo("projects")
+    assert "114 came in" in memo("sync", "place")
+    assert "→ tea" in memo("wake")
+    assert "shop: " in memo("projects")
 
 
 if __name__ == "__main__":
