@@ -96,6 +96,33 @@ def test_a_kill_leaves_all_or_nothing_and_a_retry_works(scene):
     assert step >= 2
 
 
+def test_a_killed_move_loses_no_fact_and_a_retry_finishes_it(home):
+    home.repository("shop")
+    home.ok("init", "--project")
+    for step in itertools.count():
+        facts = [f"shop {step}: first", f"shop {step}: second"]
+        home.fill(facts)
+        was_killed = is_killed(home, step, "move", "--matching", "^shop")
+        assert set(facts) <= {*home.standing(), *home.standing("--global")}, step
+        home("move", "--matching", "^shop")
+        assert home.standing("--global") == [], step
+        assert len(home.standing()) == 2 * (step + 1), step
+        if not was_killed:
+            break
+    assert step >= 4
+
+
+def test_a_killed_nap_leaves_no_summary_that_would_outlast_a_change_beneath_it(home):
+    for step in itertools.count():
+        store = home.other(f"step {step}").fill(16)
+        was_killed = is_killed(store, step, "nap", "0-7", "all about facts")
+        store.log.write_bytes(store.log.read_bytes().replace(b"fact number 5 ", b"fake number 5 "))
+        assert "all about facts" not in store.ok("zoom", "0-15"), step
+        if not was_killed:
+            break
+    assert step >= 4
+
+
 @pytest.mark.parametrize("words", [["init"], ["setup", "codex"]])
 def test_init_and_setup_undo_a_failure(bare_home, words):
     def broken():

@@ -224,6 +224,7 @@ def drop_line(number):
     [
         ("LOG.txt", lambda log: log.replace(b"fact number 5 ", b"fake number 5 "), "0-7 0-15 0-31 0-63"),
         ("LOG.txt", drop_line(63), "16-23 16-31 0-31 56-63 48-63 32-63 0-63"),
+        ("LOG.txt", lambda log: log.replace(b"corrected", b"rewritten"), "16-23 16-31 0-31 56-63 48-63 32-63 0-63"),
         ("TREE/8", drop_line(6), "48-55 56-63"),
         ("TREE/16", lambda level: b"0" * 32 + level[32:], "0-15 0-31 0-63"),
     ],

@@ -133,6 +133,15 @@ def test_what_the_start_showed_is_not_recalled_but_its_correction_is(home):
     assert prompt(home, TASK, "two") == ""
 
 
+def test_an_old_pin_that_the_start_showed_is_not_recalled(home):
+    home.fill([*NOTES[:5], f"[pin] {FACT}"]).fill(300)
+    start = home.hook(session_id="one")
+    assert f"Pinned #5 2026-03-01 {FACT}" in start
+    assert "\n#5 " not in start
+    assert prompt(home, TASK, "one") == ""
+    assert FACT in prompt(home, TASK, "two")
+
+
 @pytest.mark.parametrize("total", [10, 5000])
 def test_the_threshold_holds_in_small_and_large_stores(home, total):
     home.fill([FACT, "部署前必须先运行数据库迁移脚本，否则订单服务会崩溃", *NOTES[:8]]).fill(total - 10)

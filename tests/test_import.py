@@ -251,6 +251,20 @@ def test_each_memory_is_true_when_read_alone_and_a_repeat_adds_nothing(home, nam
     assert home.ok("import", FIXTURES / "imports" / name).startswith("Imported 0 memories.")
 
 
+@pytest.mark.parametrize(
+    "scope",
+    [
+        'paths:\n  - "src/api/**"\n  - "*.proto"',
+        'paths: ["src/api/**", "*.proto"]',
+        "globs: src/api/**, *.proto",
+        'applyTo: "src/api/**, *.proto"',
+    ],
+)
+def test_a_rule_keeps_the_files_that_it_applies_to(home, scope):
+    imported(home, f"---\n{scope}\n---\n- Validate all input\n- Never log a body\n", name="rule.md")
+    assert home.texts() == ["For src/api/**, *.proto: Validate all input", "For src/api/**, *.proto: Never log a body"]
+
+
 def test_skipped_files_are_counted_and_other_json_is_refused_by_name(home):
     (home.path / "notes/deep").mkdir(parents=True)
     for name, text in {"deep/a.md": "a fact", "deep/b.png": "", "c.json": '{"notes": ["x"]}'}.items():

@@ -1,5 +1,6 @@
 """sync between an owner's machines, and with a team. `test_model.py` has the random histories."""
 
+import hashlib
 import itertools
 import shutil
 
@@ -47,6 +48,14 @@ def test_a_second_machine_takes_the_log_and_summaries_whole_and_pays_for_no_nap(
     assert f"Synced through {place}, last on" in laptop.ok("doctor")
 
 
+def test_a_log_that_fills_several_files_arrives_whole(home, folder):
+    home.fill(2 * 1024 + 1)
+    home.ok("sync", folder)
+    laptop = home.machine("laptop")
+    assert laptop("sync", folder).err == ""
+    assert laptop.texts() == home.texts()
+
+
 def test_with_nothing_new_no_log_is_parsed_and_nothing_is_written(home, place, monkeypatch):
     laptop = home.machine("laptop").fill(["theirs"])
     home.fill(5).ok("sync", place)
@@ -78,6 +87,32 @@ def test_projects_pair_by_origin_or_by_name_and_a_later_clone_finds_its_store(ho
     assert home.standing("--global") == []
 
 
+def projects_of(home):
+    """The texts in each project's store."""
+    return sorted(Home(home.path, store).texts() for store in (home.path / ".optmem/projects").iterdir())
+
+
+def test_of_two_projects_with_one_name_only_one_pairs_with_another_machines(home, folder):
+    in_project(home, "work/api").ok("note", "for work")
+    in_project(home, "play/api").ok("note", "for fun")
+    home.ok("sync", folder)
+    laptop = in_project(home.machine("laptop"), "api")
+    laptop.ok("sync", folder)
+    assert projects_of(laptop) == [["for fun"], ["for work"]]
+
+
+def test_a_new_project_stays_apart_from_its_namesake_on_a_machine_that_joins_again(home, folder):
+    in_project(home, "work/api")
+    home.ok("sync", folder)
+    laptop = home.machine("laptop")
+    laptop.ok("sync", folder)
+    laptop.ok("sync", "--leave")  # which forgets what was paired
+    in_project(home, "play/api").ok("note", "for fun")  # the longer copy, and so the first to be read
+    home.ok("sync")
+    laptop.ok("sync", folder)
+    assert projects_of(laptop) == [[], ["for fun"]]
+
+
 def test_the_reply_quotes_rivals_and_pins_and_names_redactions(home, place):
     laptop = home.machine("laptop")
     home.fill(["port 3000", "hunter2"]).ok("sync", place)
@@ -107,6 +142,17 @@ def test_a_half_copied_file_is_skipped_with_a_warning_until_it_is_whole(home, fo
     assert home.texts() == ["one", "two"]
 
 
+def test_a_redacted_text_leaves_a_conflict_copy_that_a_sync_tool_made_in_our_copy(home, folder):
+    home.fill(["hunter2", "kept"])
+    home.ok("sync", folder)
+    (log,) = folder.glob("machines/*/global/log-0000.txt")
+    shutil.copy(log, log.with_name("log-0000 (conflicted copy).txt"))
+    home.ok("redact", "0", "--yes")
+    home.ok("sync")
+    assert "kept" in contents(home, folder)
+    assert "hunter2" not in contents(home, folder)
+
+
 def test_a_copied_home_folder_publishes_under_a_name_of_its_own(home, folder):
     home.fill(1).ok("sync", folder)
     shutil.copytree(home.path, home.path.parent / "copy")
@@ -130,6 +176,34 @@ def test_a_place_that_cannot_be_reached_fails_in_one_line_and_loses_nothing(home
     assert home.ok("sync") == "Nothing new.\n"
     assert "Left" in home.ok("sync", "--leave")
     assert "No place" in home.refused("sync")
+
+
+@pytest.fixture
+def url(home):
+    """Of a bare repository, with a password. Git ignores all before the path, and so opens no connection."""
+    home.git("init", "--bare", home.path.parent / "place.git")
+    return f"file://jo:hunter2@localhost{home.path.parent}/place.git"
+
+
+@pytest.mark.parametrize("words", ["doctor", "projects", "move g0 --dry-run", "sync --project --leave"])
+def test_a_reply_names_a_place_without_its_password(home, url, words):
+    home.fill(1)
+    home.repository("shop")
+    assert "hunter2" not in home.ok("sync", "--project", url)
+    reply = home.ok(*words.split())
+    assert "place.git" in reply
+    assert "hunter2" not in reply
+
+
+def test_a_failure_names_a_place_without_its_password_even_if_git_gives_it(home, url):
+    git = home.path / "bin/git"
+    git.parent.mkdir()
+    git.write_text(f"#!/bin/sh\necho 'fatal: unable to access {url}' >&2\nexit 128\n")
+    git.chmod(0o755)
+    home.env["PATH"] = str(git.parent)
+    message = home.refused("sync", url)
+    assert "unable to access" in message
+    assert "hunter2" not in message
 
 
 def test_a_push_that_loses_a_race_is_tried_again_and_a_note_meanwhile_is_kept(home, monkeypatch):
@@ -219,6 +293,37 @@ def test_a_team_gets_one_project_and_no_credential_goes_either_way(home, place, 
     assert home.standing() == [secret, "ours"]
 
 
+def summarise_with(home, secret):
+    """A project with two summaries, one of which holds a credential. OptMem would write it, where `nap` refuses."""
+    in_project(home, "shop")
+    (store,) = (home.path / ".optmem/projects").iterdir()
+    Home(home.path, store).fill(16)
+    (store / "TREE").mkdir(exist_ok=True)
+    (store / "TREE/8").write_text(f"{'the token is ' + secret:287}\n{'a harmless summary':287}\n")
+
+
+def test_a_summary_with_a_credential_does_not_go_to_a_team(home, folder):
+    secret = made_up("ghp_{a36}")
+    summarise_with(home, secret)
+    home.ok("sync", "--project", folder)
+    assert "a harmless summary" in contents(home, folder)
+    assert secret not in contents(home, folder)
+
+
+def test_a_summary_with_a_credential_does_not_come_from_a_team(home, folder):
+    secret = made_up("ghp_{a36}")
+    mate = home.machine("mate")
+    summarise_with(mate, secret)
+    mate.ok("sync", folder)  # an owner's copy, which is not screened, stands in for a careless teammate's
+    shutil.rmtree(next(folder.glob("machines/*/global")))
+    (folder / "machines").rename(folder / "team")
+    assert secret in contents(home, folder)
+    home.repository("shop")
+    home.ok("sync", "--project", folder)
+    assert "a harmless summary" in home.ok("zoom", "0-15")
+    assert secret not in contents(home, home.path / ".optmem")
+
+
 def test_one_place_cannot_serve_two_scopes_or_two_projects(home, folder):
     in_project(home, "shop", "host.example:team/shop").ok("sync", "--project", folder)
     before = snapshot(folder)
@@ -265,13 +370,17 @@ def test_memories_travel_by_commits_and_conflict_markers_in_our_file_are_mended(
     assert not shop.exists()
 
 
+def digest(content):
+    return hashlib.sha256(content).hexdigest()[:16]
+
+
 def forge(folder, log, name="shop", extra=None):
     """A copy whose index vouches for whatever it holds."""
     files = {"log-0000.txt": log, **(extra or {})}
-    fields = "".join(f"{file} = {memo.digest(content)}\n" for file, content in files.items())
-    index = f"{memo.INDEX_HEADING}\nname = {name}\n{fields}".encode()
+    fields = "".join(f"{file} = {digest(content)}\n" for file, content in files.items())
+    index = f"memo copy, format 2\nname = {name}\n{fields}".encode()
     folder.mkdir(parents=True)
-    for file, content in {**files, "index.txt": index + b"end = %s\n" % memo.digest(index).encode()}.items():
+    for file, content in {**files, "index.txt": index + b"end = %s\n" % digest(index).encode()}.items():
         if "/" not in file:
             (folder / file).write_bytes(content)
 
