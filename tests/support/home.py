@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 from .formats import TODAY, asked, fact, hook_text, nap_words, record, snapshot
-from .source import FORMAT_2, ROOT, SYSTEM_PATH, memo, released_file
+from .source import FORMAT_2, ROOT, SYSTEM_PATH, compiled_memo, memo, released_file
 
 
 class Result:
@@ -115,7 +115,8 @@ class Home:
 
     def hook(self, *options, **event):
         """What a hook gives the model for an event in the current folder."""
-        result = self.spawn("hook", *options, stdin=json.dumps({"cwd": str(self.cwd), **event}).encode())
+        tool = [compiled_memo() if word == str(ROOT / "memo") else word for word in self.tool]
+        result = self.run(*tool, "hook", *options, stdin=json.dumps({"cwd": str(self.cwd), **event}).encode())
         return hook_text(result, event.get("hook_event_name", "SessionStart"))
 
     def rows(self, *scope):

@@ -1,10 +1,13 @@
 """Where memo comes from: this checkout, an earlier release, or what a release left in the fixtures."""
 
+import atexit
 import functools
 import importlib.machinery
 import importlib.util
 import os
+import py_compile
 import subprocess
+import tempfile
 import unittest
 from pathlib import Path
 
@@ -16,6 +19,14 @@ FORMAT_2 = "4930838"  # the commit that `fixtures/format-2` was recorded from
 loader = importlib.machinery.SourceFileLoader("memo", str(ROOT / "memo"))
 memo = importlib.util.module_from_spec(importlib.util.spec_from_loader("memo", loader))
 loader.exec_module(memo)
+
+
+@functools.cache
+def compiled_memo():
+    """The path of memo as bytecode, which spares a process the compiling that is most of its time."""
+    folder = tempfile.TemporaryDirectory()
+    atexit.register(folder.cleanup)
+    return py_compile.compile(str(ROOT / "memo"), os.path.join(folder.name, "memo.pyc"), doraise=True)
 
 
 @functools.cache
