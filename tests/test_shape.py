@@ -8,7 +8,7 @@ from support import ROOT, memo
 
 SOURCE = (ROOT / "memo").read_text(encoding="utf-8")
 BANNERS = {
-    SOURCE.count("\n", 0, found.start()) + 1: found[1] for found in re.finditer(r"(?m)^# ==== ([\w ]+?)[:=]", SOURCE)
+    SOURCE.count("\n", 0, found.start()) + 1: found[1] for found in re.finditer(r"(?m)^# ==== ([\w -]+?)[:=]", SOURCE)
 }
 
 
@@ -52,7 +52,7 @@ def test_each_section_uses_only_those_above_it():
 
 
 def test_the_map_in_the_docstring_lists_the_sections_in_order():
-    listed = re.sub(r"(?m)^    \S.*?  +", ", ", memo.__doc__.partition("above it:")[2].partition("A note goes")[0])
+    listed = re.sub(r"(?m)^    \S.*?  +", ", ", memo.__doc__.partition("above it:")[2].partition("Where to change")[0])
     assert [name.strip() for name in listed.split(",")][1:] == [name.strip() for name in BANNERS.values()]
 
 
