@@ -224,7 +224,9 @@ def test_setup_tells_of_the_agents_own_memory_until_it_is_off(home):
 
 
 def test_a_sixth_agent_is_one_record(home, monkeypatch):
-    sixth = memo.Agent(folder=".sixth", hooks_file="hooks.json", prompt_event="OnPrompt", mcp_file="mcp.json")
+    dialect = memo.Dialect({"SessionStart": memo.START, "OnPrompt": memo.PROMPT_SENT})
+    installs = [memo.Hooks("hooks.json"), memo.McpServer("mcp.json", "mcpServers", {}), memo.Instructions("AGENTS.md")]
+    sixth = memo.Agent(".sixth", [], dialect, *installs)
     monkeypatch.setitem(memo.AGENTS, "sixth", sixth)
     home.ok("setup", "sixth", "--mcp")
     assert set(snapshot(home.path / ".sixth")) == {"AGENTS.md", "hooks.json", "mcp.json"}
