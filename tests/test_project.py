@@ -181,7 +181,7 @@ def test_a_repository_that_cannot_be_written_to_says_where_notes_go(home, monkey
 
     monkeypatch.setattr(os, "replace", read_only)
     context = memo.Context(home.tool, home.env, str(home.cwd), memo.shell_phrase)
-    problem = memo.answer_event(context, memo.Agent(), {}, "SessionStart", True).splitlines()[0]
+    problem = memo.answer_event(context, memo.Event(memo.Dialect(), {}, {"projects": True})).splitlines()[0]
     assert "Read-only" in problem
     assert "Notes go to the global one" in problem
     assert stores_of(home) == []

@@ -64,7 +64,7 @@ class Home:
         context.today = self.today
         context.use_global = raw["global"]
         context.home = str(self.path)
-        memo.adapt_to(context, memo.calling_agent(context))
+        memo.calling_dialect(context).adapt(context)
         reply = memo.dispatch(context, command, raw)
         return Result(reply.status, *("".join(line + "\n" for line in lines) for lines in (reply.lines, reply.errors)))
 
