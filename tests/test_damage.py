@@ -130,7 +130,7 @@ def test_salvage_of_arbitrary_damage_is_sound_and_keeps_untouched_lines(splices)
     for start, length, new in splices:
         log = log[:start] + new + log[start + length :]
     lines = re.findall(r"[^\n]*\n|[^\n]+", log.decode(errors="replace").replace("\r", "\n"))
-    memories = list(memo.salvage_log(memo.SortedLines(lines, False), (), "2026-03-01").draft.memories())
+    memories = list(memo.salvage_log(memo.GroupedLines(lines, False), (), "2026-03-01").draft.memories())
     assert all(any(fact(id) in memory.text for memory in memories) for id in range(5) if record(id, fact(id)) in log)
 
 
