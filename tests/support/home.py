@@ -56,17 +56,31 @@ class Home:
         other.ok("init")
         return other
 
+    def context(self):
+        context = memo.Context(self.tool, self.env, str(self.cwd), memo.shell_phrase)
+        context.today = self.today
+        context.home = str(self.path)
+        return context
+
     def __call__(self, *words):
         if self.source != ROOT:
             return self.spawn(*map(str, words))
         command, raw = memo.parse([str(word) for word in words])
-        context = memo.Context(self.tool, self.env, str(self.cwd), memo.shell_phrase)
-        context.today = self.today
+        context = self.context()
         context.use_global = raw["global"]
-        context.home = str(self.path)
         memo.calling_dialect(context).adapt(context)
         reply = memo.dispatch(context, command, raw)
         return Result(reply.status, *("".join(line + "\n" for line in lines) for lines in (reply.lines, reply.errors)))
+
+    def event(self, agent="claude", **fields):
+        """What the hooks give the model for an event, answered in this process. It is in session "one" by default."""
+        fields = {"session_id": "one", **fields}
+        return memo.answer_event(self.context(), memo.Event(memo.AGENTS[agent].dialect, fields, {"projects": True}))
+
+    def reads(self, path, text, **fields):
+        """What the tool hook adds after Claude Code has read a whole file."""
+        response = {"file": {"content": text}}
+        return self.event(tool_name="Read", tool_input={"file_path": path}, tool_response=response, **fields)
 
     def ok(self, *words):
         result = self(*words)
