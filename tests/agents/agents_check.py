@@ -5,12 +5,15 @@ import re
 
 import pytest
 from mock_model import strings
-from real_agents import REAL_AGENTS, merge_json
+from real_agents import REAL_AGENTS, merge_json, write
 from support import covered
 
 HEADING, BLOCK = "Your memory from earlier sessions", "You have a permanent memory"
 OLD_FACT = "the invoice exporter deadlocks when pgbouncer runs in transaction mode"
 TASK = "why does the invoice exporter hang behind pgbouncer?"
+FILE_FACT = "billing/ledger_totals.py must round each line before summing, or the tax office rejects the return"
+ERROR = "ManifestSkewError: checksum mismatch in vendored wheelhouse"
+ERROR_FACT = f"'{ERROR}' means a stale mirror: delete the build folder"
 
 
 @pytest.fixture(params=REAL_AGENTS, ids=lambda kind: kind.name)
@@ -20,7 +23,7 @@ def agent(request, tmp_path):
     fillers = [
         f"fact{id} the worker <q{id}> retries & backs off, as the café queue drops jobs at peak" for id in range(199)
     ]
-    agent.home.fill([*fillers[:5], OLD_FACT, *fillers[5:]])
+    agent.home.fill([*fillers[:5], OLD_FACT, FILE_FACT, ERROR_FACT, *fillers[7:]])
     return agent
 
 
@@ -64,6 +67,26 @@ def test_a_recalled_line_reaches_the_model_once(agent):
     recalled = f"Recalled #g5 2026-03-01 {OLD_FACT}"
     assert agent.run(TASK).count(recalled) == 1
     assert agent.run(TASK, arguments=agent.resume).count(recalled) == 1
+
+
+def test_a_note_on_a_file_comes_once_after_the_file_is_read(agent):
+    agent.set_up()
+    path = agent.home.cwd / "billing/ledger_totals.py"
+    write(path, "def total(amounts):\n    return sum(amounts)\n")
+    run = agent.run("continue", [agent.read(path), agent.read(path)])
+    assert "return sum(amounts)" in run.tool_outputs()[0]
+    assert run.count(FILE_FACT, request=0) == 0
+    assert run.counts(f"Recalled #g6 2026-03-01 {FILE_FACT}") == [0, 1, 1]
+
+
+def test_a_note_on_an_error_comes_once_after_a_command_fails(agent):
+    agent.set_up()
+    write(agent.home.cwd / "check", f"echo '{ERROR}' >&2\nexit 3\n")
+    failure = {"shell": "sh check"}
+    run = agent.run("continue", [failure, failure], agent.allow_shell)
+    assert ERROR in run.tool_outputs()[0]
+    assert run.count(ERROR_FACT, request=0) == 0
+    assert run.counts(f"Recalled #g7 2026-03-01 {ERROR_FACT}") == [0, 1, 1]
 
 
 def test_sixteen_notes_their_nap_and_a_later_note_need_no_approval(agent):

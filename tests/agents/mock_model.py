@@ -5,7 +5,7 @@ command runs, and prints what happened. A script lists the model's turns:
 
     {"shell": COMMAND}               run this with the agent's shell tool
     {"follow": TOOL}                 run the last `Run:` line, with its blanks filled and TOOL typed in full
-    {"tool": SUFFIX, "args": {...}}  call the tool whose name ends so
+    {"tool": SUFFIX, "args": {...}}  call the tool of that name, or else one whose name ends so
     {"text": TEXT}                   answer
 
 A turn's "tokens" is the input size to report, which can trigger a compaction. Only a request that offers tools
@@ -69,7 +69,7 @@ def resolve(turn, body):
         for shell in SHELL_TOOLS.keys() & tools.keys():
             return {**turn, "tool": shell, "args": {SHELL_TOOLS[shell]: turn["shell"]}}
         return {**turn, "tool": "exec", "code": f"text(await tools.exec_command({json.dumps({'cmd': turn['shell']})}))"}
-    if "tool" in turn:
+    if "tool" in turn and turn["tool"] not in tools:
         for name in tools:
             if name.endswith(turn["tool"]):
                 return {**turn, "tool": name}

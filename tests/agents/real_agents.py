@@ -13,13 +13,18 @@ URL, KEY = f"http://127.0.0.1:{mock_model.PORT}", "made-up-key"
 PACKAGES = Path(os.environ["AGENTS_DIR"])
 
 
+def write(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+
+
 def merge_json(path, change):
     def merged(old, new):
         both = isinstance(old, dict) and isinstance(new, dict)
         return {**old, **{key: merged(old.get(key), new[key]) for key in new}} if both else new
 
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(json.dumps(merged(json.loads(path.read_text()) if path.exists() else {}, change), indent=2))
+    settings = json.loads(path.read_text()) if path.exists() else {}
+    write(path, json.dumps(merged(settings, change), indent=2))
 
 
 class Run:
@@ -30,6 +35,10 @@ class Run:
 
     def count(self, text, request=-1):
         return sum(each.count(text) for each in mock_model.strings(self.requests[request]))
+
+    def counts(self, text):
+        """How often each request has a text."""
+        return [self.count(text, request) for request in range(len(self.requests))]
 
     def tool_outputs(self):
         return list(mock_model.tool_outputs(self.requests[-1]))
@@ -42,6 +51,8 @@ class RealAgent:
     files = []  # what `memo setup --mcp` writes to, under the home folder
     hooks_file = None  # which of those has hooks in Claude Code's shape
     prompt_event = "UserPromptSubmit"
+    allow_shell = []  # the arguments that approve any command
+    read_tool, read_argument = None, None
 
     def __init__(self, folder):
         self.home = home = Home(folder / "home")
@@ -61,6 +72,10 @@ class RealAgent:
 
     def set_up(self, *options):
         assert self.home.spawn("setup", self.name, *options).status == 0
+
+    def read(self, path):
+        """The model's turn that reads a file."""
+        return {"tool": self.read_tool, "args": {self.read_argument: str(path)}}
 
     def files_naming_memo(self):
         present = [name for name in self.files if (self.home.path / name).is_file()]
@@ -97,6 +112,8 @@ class Claude(RealAgent):
     env = {"ANTHROPIC_BASE_URL": URL, "ANTHROPIC_API_KEY": KEY, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
     hooks_file = ".claude/settings.json"
     files = [hooks_file, ".claude/CLAUDE.md", ".claude.json"]
+    allow_shell = ["--allowedTools", "Bash"]
+    read_tool, read_argument = "Read", "file_path"
 
     def arguments(self, prompt, more):
         return ["-p", prompt, *more]
@@ -125,6 +142,9 @@ class Codex(RealAgent):
     def arguments(self, prompt, more):
         return ["exec", *(word for setting in self.settings for word in ("-c", setting)), *more, prompt]
 
+    def read(self, path):
+        return {"shell": f"cat {path}"}
+
     def set_up(self, *options):
         super().set_up(*options)
         if "--remove" not in options:
@@ -150,6 +170,8 @@ class Gemini(RealAgent):
     hooks_file = ".gemini/settings.json"
     files = [hooks_file, ".gemini/GEMINI.md", ".gemini/policies/memo.toml"]
     prompt_event = "BeforeAgent"
+    allow_shell = ["--yolo"]
+    read_tool, read_argument = "read_file", "file_path"
     compact = None  # it can't be triggered without a terminal
 
     def configure(self):
@@ -166,6 +188,7 @@ class Opencode(RealAgent):
     # With any plug-in it first tries an npm install, which offline would retry for minutes.
     env = {"OPENCODE_DISABLE_MODELS_FETCH": "1", "OPENCODE_DISABLE_AUTOUPDATE": "1", "npm_config_fetch_retries": "0"}
     files = [".config/opencode/AGENTS.md", ".config/opencode/plugins/memo.js", ".config/opencode/opencode.json"]
+    read_tool, read_argument = "read", "filePath"
 
     def configure(self):
         provider = {"anthropic": {"options": {"baseURL": f"{URL}/v1", "apiKey": KEY}}}
@@ -179,6 +202,7 @@ class Opencode(RealAgent):
 class Pi(RealAgent):
     name, resume, env = "pi", ["--continue"], {"PI_OFFLINE": "1"}
     files = [".pi/agent/AGENTS.md", ".pi/agent/extensions/memo.js", ".pi/agent/mcp.json"]
+    read_tool, read_argument = "read", "path"
 
     @property
     def fork(self):
