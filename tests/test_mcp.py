@@ -46,8 +46,17 @@ def test_a_whole_loop_with_the_official_client(installed, options, version):
 
             assert client.protocol_version == version
             tools = {tool.name: tool.annotations.read_only_hint for tool in (await client.list_tools()).tools}
-            assert [name for name in tools if tools[name]] == ["wake", "search", "recall", "zoom", "show"]
-            assert [name for name in tools if not tools[name]] == ["note", "nap", "forget", "pin", "unpin", "retire"]
+            assert [name for name in tools if tools[name]] == ["wake", "search", "recall", "zoom", "show", "check"]
+            assert [name for name in tools if not tools[name]] == [
+                "note",
+                "nap",
+                "forget",
+                "pin",
+                "unpin",
+                "retire",
+                "restore",
+                "confirm",
+            ]
             assert "No memories yet." in await text("wake", {})
             replies = [await text("note", {"text": f"★ {fact(id)}"}) for id in range(16)]
             assert "Run:" not in replies[-1]

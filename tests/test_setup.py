@@ -111,7 +111,7 @@ def test_each_agents_variable_moves_its_folder(home, agent, variable, file):
 
 
 def test_permissions_cover_the_everyday_commands_in_the_spelling_of_prompt_and_replies(installed):
-    home, everyday = installed, "wake note nap search recall zoom show forget pin unpin retire"
+    home, everyday = installed, "wake note nap search recall zoom show forget pin unpin retire restore check confirm"
     everyday = everyday.split()
     assert "/hooks" in [home.spawn("setup", agent).out for agent in SETTINGS][1]
     spelled = home.fill(16).spawn("nap").out.rpartition("Run: ")[2].partition(" nap ")[0]

@@ -312,3 +312,26 @@ def test_summaries_are_dropped_from_the_top_down(summarised, monkeypatch):
     monkeypatch.setattr(memo.Store, "write_row", watched)
     summarised.ok("forget", "0-7")
     assert list(dict.fromkeys(sizes)) == [128, 64, 32, 16, 8]
+
+
+def test_restore_undoes_a_correction_and_a_repeat_adds_nothing(home):
+    home.fill(["[pin] port 3000", "[pin, replaces #0] port 4000", "[pin, replaces #1] port 5000"])
+    assert "Replaced #2 2026-03-01 port 5000" in home.ok("restore", "0")
+    assert "already stands, as #3" in home.ok("restore", "0")
+    assert home.standing() == ["*port 3000"]
+    assert len(home.rows()) == 4
+
+
+def test_restore_undoes_a_retirement_and_then_a_later_correction(home):
+    home.fill(["[pin] uses npm"]).ok("retire", "0")
+    home.ok("restore", "0")
+    home.ok("note", "--replaces", "2", "uses pnpm")
+    home.ok("restore", "0")
+    assert home.standing() == ["*uses npm"]
+
+
+def test_restore_ends_every_rival_and_refuses_what_is_no_fact(home):
+    home.fill(["port 3000", "[replaces #0] port 4000", "[replaces #0] port 5000", "[redacted]"]).ok("restore", "0")
+    assert home.standing() == ["port 3000"]
+    assert "redacted" in home.refused("restore", "3")
+    assert "a retirement" in home.refused("restore", "5")

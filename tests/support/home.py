@@ -113,9 +113,9 @@ class Home:
         """Paste a reply's last `Run:` line into a shell with nothing on PATH."""
         return self.shell(output.rpartition("Run: ")[2].replace("<your line>", text), PATH="/nonexistent")
 
-    def git(self, *words):
+    def git(self, *words, **env):
         identity = ["-c", "user.name=test", "-c", "user.email=test@localhost", "-c", "init.defaultBranch=main"]
-        return self.run("git", *identity, *map(str, words), GIT_CONFIG_NOSYSTEM="1")
+        return self.run("git", *identity, *map(str, words), GIT_CONFIG_NOSYSTEM="1", **env)
 
     def repository(self, name, origin=None):
         """Make a git repository, and go into it."""
@@ -126,6 +126,21 @@ class Home:
         if origin:
             self.git("remote", "add", "origin", origin)
         return self.cwd
+
+    def commit(self, date, files):
+        """Write these files in the current folder, deleting any whose text is None, and commit on that date."""
+        for name, text in files.items():
+            path = self.cwd / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.unlink(missing_ok=True)
+            if text is not None:
+                path.write_text(text)
+        self.git("add", "--all")
+        result = self.git("commit", "--allow-empty", "-m", "change", GIT_COMMITTER_DATE=f"{date}T12:00:00")
+        assert result.status == 0, result.err
+
+    def wait_for_job(self):
+        memo.Job(self.context()).wait(60, for_tasks=True)
 
     def hook(self, *options, **event):
         """What a hook gives the model for an event in the current folder."""

@@ -1,0 +1,220 @@
+"""Notes that the code has overtaken: labels, `check`, `confirm`, and the job that works the labels out."""
+
+import re
+
+import pytest
+from support import memo
+
+FLAT = "def ship_fee(kilos):\n    return FLAT_RATE * kilos\n"
+BY_ZONE = "def ship_fee(kilos, zone):\n    return ZONES[zone] * kilos\n"
+FEE_NOTE, VERSION_NOTE = "ship_fee charges a flat rate for each kilo", "the version is in setup.py"
+CHANGED, GONE = " [check: ship_fee has changed]", " [check: setup.py is gone]"
+STEPS = "".join(f"    step_{number}()\n" for number in range(40))
+
+
+@pytest.fixture
+def shop(home):
+    """A project with two notes from the day of its first commit."""
+    home.cwd = home.path / "shop"
+    home.cwd.mkdir()
+    home.git("init")
+    home.commit("2025-01-10", {"fees.py": FLAT, "setup.py": "version = 1\n"})
+    home.ok("init", "--project")
+    home.today = "2025-01-10"
+    home.ok("note", FEE_NOTE)
+    home.ok("note", VERSION_NOTE)
+    home.today = "2026-03-01"
+    return home
+
+
+@pytest.fixture
+def overtaken(shop):
+    shop.commit("2025-06-01", {"fees.py": BY_ZONE, "setup.py": None})
+    return shop
+
+
+def labels(output):
+    return re.findall(r"(?m)^#(\d+) .*? \[check: (.*)\]$", output)
+
+
+def test_check_lists_what_is_gone_first_and_says_what_to_do(overtaken):
+    *lines, advice = overtaken.ok("check").splitlines()
+    assert lines == [f"#1 2025-01-10 {VERSION_NOTE}{GONE}", f"#0 2025-01-10 {FEE_NOTE}{CHANGED}"]
+    assert "confirm" in advice
+
+
+def test_labels_follow_a_memory_but_not_into_show_or_a_request(overtaken, monkeypatch):
+    overtaken.ok("check")
+    monkeypatch.delattr(memo, "run_git")
+    assert CHANGED in overtaken.ok("wake")
+    assert CHANGED in overtaken.ok("search", "flat rate")
+    assert CHANGED in overtaken.event(source="startup")
+    assert CHANGED in overtaken.event(prompt="fix ship_fee", session_id="two")
+    assert "[check" not in overtaken.ok("show")
+    request = [overtaken.ok("note", f"topic {number}") for number in range(14)][-1]
+    assert f"{FEE_NOTE}\n" in request
+
+
+def test_the_start_works_out_the_labels_with_nobody_running_anything(overtaken, monkeypatch):
+    monkeypatch.setattr(memo, "START_WAIT", 60)
+    assert GONE in overtaken.event(source="startup")
+    assert "Background job: last ran" in overtaken.ok("doctor")
+    monkeypatch.delattr(memo, "start_apart")
+    assert overtaken.event(source="startup").startswith("Your memory")
+
+
+def test_a_commit_during_a_session_gets_its_labels_after_the_next_tool_call(shop):
+    shop.ok("check")
+    shop.commit("2025-06-01", {"setup.py": None})
+    shop.event(tool_name="Bash", tool_input={"command": "git commit"}, tool_response={})
+    shop.wait_for_job()
+    assert GONE in shop.ok("wake")
+
+
+def test_a_job_that_cannot_start_is_reported_only_by_doctor_and_not_retried_at_each_call(overtaken, monkeypatch):
+    overtaken.tool = ["/nonexistent/memo"]
+    assert overtaken.event(source="startup").startswith("Your memory")
+    assert "could not be started" in overtaken.ok("doctor")
+    started = []
+    monkeypatch.setattr(memo.Job, "start", started.append)
+    overtaken.event(prompt="go on")
+    assert started == []
+
+
+def test_hooks_that_are_off_start_no_job(overtaken):
+    overtaken.env["MEMO_HOOKS"] = "off"
+    overtaken.hook()
+    assert not (overtaken.store / ".cache/job").exists()
+
+
+def test_confirm_clears_a_label_until_the_next_change_with_no_week_of_grace(overtaken):
+    overtaken.ok("check")
+    assert "now 2" in overtaken.ok("confirm", "0")
+    assert "now 2" in overtaken.ok("confirm", "0")
+    assert CHANGED not in overtaken.ok("wake")
+    assert labels(overtaken.ok("check")) == [("1", "setup.py is gone")]
+    overtaken.commit("2026-03-03", {"fees.py": FLAT})
+    assert ("2", "ship_fee has changed") in labels(overtaken.ok("check"))
+
+
+def test_a_pin_confirms_nothing_and_a_confirmation_keeps_the_pin(overtaken):
+    overtaken.ok("pin", "0")
+    assert ("2", "ship_fee has changed") in labels(overtaken.ok("check"))
+    assert f"Pinned #2 2026-03-01 {FEE_NOTE}{CHANGED}" in overtaken.ok("wake")
+    overtaken.ok("confirm", "2")
+    assert f"Pinned #3 2026-03-01 {FEE_NOTE}\n" in overtaken.ok("wake")
+
+
+def test_a_redaction_takes_the_names_out_of_the_cache(overtaken):
+    overtaken.ok("check")
+    overtaken.ok("redact", "0", "--yes")
+    assert overtaken.run("grep", "-r", "ship_fee", str(overtaken.path / ".optmem")).status == 1
+
+
+@pytest.mark.parametrize(
+    ("date", "files", "expected"),
+    [
+        ("2025-01-17", {"setup.py": None, "fees.py": BY_ZONE}, []),  # the change that the notes describe
+        ("2025-01-18", {"setup.py": None}, [("1", "setup.py is gone")]),
+        ("2025-06-01", {"setup.py": None, "build.py": "version = 1\n"}, [("1", "setup.py is gone")]),
+        ("2025-06-01", {"setup.py": "version = 2\n"}, []),
+        ("2025-06-01", {"fees.py": None, "pkg/prices.py": "import os\n\n\n" + FLAT}, []),
+        ("2025-06-01", {"fees.py": FLAT.replace(":\n", ":\n    # a flat rate\n") + "def other():\n    pass\n"}, []),
+        ("2025-06-01", {"fees.py": "", "CHANGELOG.md": "Removed ship_fee"}, [("0", "ship_fee is gone")]),
+        ("2025-06-01", {"fees.py": "", ".memo/team/m-1/s-1/log-0000.txt": FEE_NOTE}, [("0", "ship_fee is gone")]),
+        ("2025-06-01", {"fees.py": None, "history.py": FLAT}, []),
+    ],
+)
+def test_what_counts_as_gone_or_changed(shop, date, files, expected):
+    shop.commit(date, files)
+    assert labels(shop.ok("check")) == expected
+
+
+@pytest.mark.parametrize(("old", "is_labelled"), [("step_7()", False), ("FLAT_RATE", True)])
+def test_in_a_long_definition_only_a_change_that_bears_on_the_note_counts(shop, old, is_labelled):
+    code = FLAT.replace(":\n", ":\n" + STEPS)
+    shop.commit("2025-01-11", {"fees.py": code})
+    shop.commit("2025-06-01", {"fees.py": code.replace(old, "other")})
+    assert (CHANGED in shop.ok("check")) == is_labelled
+
+
+def test_two_worktrees_each_have_the_labels_of_their_own_commit(overtaken):
+    main = overtaken.cwd
+    overtaken.git("worktree", "add", overtaken.path / "old", "HEAD~1")
+    overtaken.git("pack-refs", "--all")
+    overtaken.ok("check")
+    overtaken.cwd = overtaken.path / "old"
+    assert labels(overtaken.ok("check")) == []
+    assert labels(overtaken.ok("wake")) == []
+    overtaken.cwd = main
+    assert len(labels(overtaken.ok("wake"))) == 2
+
+
+def clone(home, *options):
+    """Go into a clone that uses the same store."""
+    source = home.cwd
+    home.git("config", "uploadpack.allowFilter", "true")
+    home.git("clone", *options, source.as_uri(), home.path / "clone")
+    home.cwd = home.path / "clone"
+    (home.cwd / ".git/memo-store").write_bytes((source / ".git/memo-store").read_bytes())
+
+
+def test_a_shallow_clone_has_no_label_and_check_says_why(overtaken):
+    clone(overtaken, "--depth=1")
+    assert labels(overtaken.ok("check")) == []
+    assert "2 memories older than the history of this shallow clone" in overtaken.ok("check")
+
+
+def test_check_says_why_with_no_commit_no_git_or_no_project(overtaken):
+    overtaken.env["PATH"], path = "/nonexistent", overtaken.env["PATH"]
+    assert "git is not on the PATH" in overtaken.ok("check")
+    overtaken.env["PATH"] = path
+    overtaken.git("checkout", "--orphan", "empty")
+    assert "no commit yet" in overtaken.ok("check")
+    assert "Nothing was checked" in overtaken.ok("--global", "check")
+
+
+@pytest.mark.parametrize("options", [[], ["--filter=blob:none"]])
+def test_no_program_that_a_repository_names_is_run(overtaken, options):
+    clone(overtaken, *options)
+    proof, program = overtaken.path.parent / "ran", overtaken.path.parent / "program"
+    program.write_text(f"#!/bin/sh\ntouch {proof}\n")
+    program.chmod(0o755)
+    (overtaken.cwd / ".git/info/attributes").write_text("* diff=own filter=own\n")
+    keys = "core.fsmonitor core.pager diff.external diff.own.textconv filter.own.smudge remote.origin.uploadpack"
+    for key in keys.split():
+        overtaken.git("config", key, program)
+    reply = overtaken.ok("check")
+    assert not proof.exists()
+    assert ("Nothing was checked" if options else GONE) in reply
+
+
+def test_a_name_that_looks_like_an_option_or_a_pattern_stays_text(shop):
+    shop.today = "2025-01-10"
+    shop.ok("note", "never pass `--output=x` or `*` or `-e` or $(touch y) to ../fees.py")
+    shop.commit("2025-06-01", {"other.py": "x"})
+    assert labels(shop.ok("check")) == []
+    assert shop.git("status", "--porcelain").out == ""
+
+
+def test_a_long_list_comes_in_pages(overtaken):
+    overtaken.ok("config", "PART_LINES=3")
+    first = overtaken.ok("check")
+    assert labels(first) == [("1", "setup.py is gone")]
+    assert first.endswith(" check --after 1\n")
+    assert labels(overtaken.ok("check", "--after", "1")) == [("0", "ship_fee has changed")]
+
+
+def test_format_2_reads_and_syncs_what_confirm_and_restore_write(home):
+    place = home.path.parent / "place"
+    place.mkdir()
+    home.fill(["[pin] a rule", "port 3000", "uses npm", "[replaces #1] port 4000", "[replaces #2] [retired]"])
+    home.ok("sync", place)
+    old = home.machine("old").downgrade()
+    old.ok("sync", place)
+    home.ok("confirm", "0")
+    home.ok("restore", "1", "2")
+    for machine in (home, old, home):
+        machine.ok("sync")
+    assert home.standing() == ["*a rule", "port 3000", "uses npm"]
+    assert old.standing() == home.standing()
