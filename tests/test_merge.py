@@ -326,3 +326,57 @@ def test_marks_stay_on_their_targets_when_git_joins_identical_lines(home, style,
     a.git("pull", "--no-rebase", b.store, "main")
     a.ok("doctor", "--fix")
     assert a.standing() == [f"*{'BA'[corrector]} rule", "*corrected"]
+
+
+def converge(home, other):
+    """Merge both ways until nothing changes, and give the first reply."""
+    reply = home.ok("merge", other.store)
+    other.ok("merge", home.store)
+    home.ok("merge", other.store)
+    assert "Merged 0" in other.ok("merge", home.store)
+    assert "Merged 0" in home.ok("merge", other.store)
+    assert home.standing() == other.standing()
+    return reply
+
+
+def test_a_fact_that_one_side_pinned_and_the_other_corrected_has_its_correction_pinned(home):
+    other = home.other("laptop").fill(["port 3000", "[replaces #0] port 4000"])
+    converge(home.fill(["port 3000", "[pin, replaces #0] port 3000"]), other)
+    assert home.standing() == ["*port 4000"]
+    home.ok("unpin", "0")
+    converge(other, home)
+    assert home.standing() == ["port 4000"]
+
+
+def test_opposite_corrections_of_one_day_both_stand_as_rivals(home):
+    other = home.other("laptop").fill(["port 4000", "[replaces #0] port 3000"])
+    assert "Retire the wrong one" in converge(home.fill(["port 3000", "[replaces #0] port 4000"]), other)
+    assert home.standing() == ["port 3000", "port 4000"]
+
+
+def test_a_fact_that_was_moved_on_one_side_and_corrected_on_the_other_is_flagged(home):
+    other = home.other("laptop").fill(["port 3000", "[replaces #0] port 4000"])
+    reply = converge(home.fill(["port 3000", "[replaces #0] [retired] moved to the project shop"]), other)
+    assert "Retire the moved twin, which still stands:\n  #0 2026-03-01 port 3000" in reply
+
+
+@pytest.mark.parametrize("merges_first", [True, False])
+def test_the_same_words_on_two_days_show_once_and_end_together(home, merges_first):
+    other = home.other("laptop").fill(0)
+    other.today = "2026-03-02"
+    home.ok("note", "use npm")
+    other.ok("note", "use npm")
+    if merges_first:
+        converge(home, other)
+        assert home.ok("search", "npm").endswith("\n1 match.\n")
+    home.today = "2026-03-03"
+    home.ok("note", "--replaces", "0", "use pnpm")
+    assert home.standing() == ["use pnpm"]
+    converge(home, other)
+    assert home.standing() == ["use pnpm"]
+
+
+def test_retire_names_a_twin_that_still_stands(home):
+    home.fill(["use npm"]).today = "2026-03-02"
+    home.ok("note", "use npm")
+    assert "Memory #1 has the same text" in home.ok("retire", "0")
