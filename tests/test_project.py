@@ -293,3 +293,104 @@ def test_mcp_serves_the_project_that_claude_code_names(project):
     answer = project.spawn("mcp", stdin=json.dumps(call).encode(), CLAUDE_PROJECT_DIR=str(folder)).out
     assert "a project fact" in answer
     assert "#g1 2026-03-01 a global fact" in answer
+
+
+def test_a_note_from_outside_any_project_says_where_it_went(project):
+    project.cwd = project.path
+    assert "global memory" in project.ok("note", "x")
+    assert "global memory" not in project.ok("--global", "note", "y")
+
+
+def clone_of(home, name, origin):
+    """Go into a new repository with that origin, and start a session there."""
+    home.repository(name, origin)
+    return home.event(source="startup", session_id=name)
+
+
+@pytest.mark.parametrize(
+    ("first", "config"),
+    [
+        ("host.example:team/shop", '[url "git@host.example:"]\ninsteadOf = h:\n[remote "origin"]\nurl = h:team/shop'),
+        ("host.example:team/shop", '[remote "origin"]\nurl = "https://host.example/team/shop.git" # the main one'),
+        ("host.example:team/shop", '[remote "upstream"]\n\turl = host.example:team/shop'),
+        ("git@ssh.dev.azure.com:v3/org/p/shop", '[remote "origin"]\nurl = https://org@dev.azure.com/org/p/_git/shop'),
+        ("git@ssh.dev.azure.com:v3/org/p/shop", '[remote "origin"]\nurl = https://org.visualstudio.com/p/_git/shop'),
+    ],
+)
+def test_each_spelling_of_an_origin_finds_the_same_store(home, first, config):
+    clone_of(home, "first", first)
+    home.ok("note", "shared fact")
+    with open(home.repository("second") / ".git/config", "a") as file:
+        file.write(config + "\n")
+    assert "shared fact" in home.event(source="startup")
+
+
+def test_an_origin_that_format_2_recorded_as_typed_has_not_changed(home):
+    clone_of(home, "shop", "alias:team/shop")
+    home.git("config", "--global", "url.git@host.example:.insteadOf", "alias:")
+    assert "changed" not in home.event(source="startup")
+    assert "host.example/team/shop" in home.ok("projects")
+
+
+def test_a_renamed_origin_that_a_second_clone_already_has_ends_as_one_store(home):
+    clone_of(home, "first", "host.example:team/old")
+    home.ok("note", "from the first")
+    home.git("remote", "set-url", "origin", "host.example:team/new")
+    clone_of(home, "second", "host.example:team/new")
+    home.ok("note", "from the second")
+    home.cwd = home.path / "first"
+    home.ok("init", "--project")
+    home.cwd = home.path / "second"
+    assert len(stores_of(home)) == 1
+    assert home.standing() == ["from the first", "from the second"]
+
+
+def test_a_fork_uses_the_named_store_with_no_warning_and_a_team_is_asked_about(home):
+    clone_of(home, "shop", "host.example:team/shop")
+    home.ok("note", "upstream")
+    home.ok("sync", "--project", ".memo")
+    clone_of(home, "forks/shop", "host.example:jo/shop")
+    home.ok("note", "in the fork")
+    assert "A team shares" in home.spawn("projects", "--use", "shop").err
+    assert "No project" in home.refused("projects", "--use", "blog")
+    home.ok("projects", "--use", "shop", "--yes")
+    assert home.standing() == ["in the fork", "upstream"]
+    assert len(stores_of(home)) == 1
+    assert home.event(source="startup").startswith("Your memory")
+
+
+def test_projects_new_moves_and_lists_what_was_saved_since_the_origin_changed(home):
+    clone_of(home, "shop", "host.example:team/shop")
+    home.ok("note", "before")
+    assert "Change the origin first" in home.refused("projects", "--new")
+    home.git("remote", "set-url", "origin", "host.example:jo/other")
+    home.ok("note", "after")
+    assert "#1 2026-03-01 after" in home.ok("projects", "--new")
+    assert home.standing() == ["after"]
+    assert "changed" not in clone_of(home, "again", "host.example:team/shop")
+    assert home.standing() == ["before"]
+
+
+@pytest.mark.parametrize("content", [b"gitdir: /nonexistent/shop/.git/worktrees/a\n", b"gitdir: \0\0\0"])
+def test_a_worktree_that_has_lost_its_repository_says_so_and_creates_nothing(home, content):
+    home.cwd = home.path / "worktree"
+    home.cwd.mkdir()
+    (home.cwd / ".git").write_bytes(content.replace(b"/nonexistent", bytes(home.path)))
+    assert "leads to no repository" in home.event(source="startup").splitlines()[0]
+    assert "leads to no repository" in home.refused("init", "--project")
+    assert sorted(path.name for path in home.path.iterdir()) == [".optmem", "worktree"]
+
+
+def test_a_checkout_mounted_under_another_home_gets_a_store_there_and_keeps_the_hosts(project):
+    container = project.machine("container")
+    container.cwd = project.cwd
+    assert container.event(source="startup").startswith("Your memory")
+    container.ok("note", "in the container")
+    assert container.standing() == ["in the container"]
+    assert project.standing() == ["a project fact"]
+
+
+def test_redact_outside_the_repository_names_the_moved_twin(project):
+    project.ok("move", "g1")
+    project.cwd = project.path
+    assert "of the project" in project.ok("redact", "1", "--yes")
