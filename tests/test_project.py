@@ -394,3 +394,16 @@ def test_redact_outside_the_repository_names_the_moved_twin(project):
     project.ok("move", "g1")
     project.cwd = project.path
     assert "of the project" in project.ok("redact", "1", "--yes")
+
+
+def test_a_session_that_moves_to_another_repository_gets_its_past_once(project):
+    app = project.cwd
+    assert "a project fact" not in clone_of(project, "blog", None)
+    project.cwd = app
+    moved = project.event(prompt="go on", session_id="blog")
+    assert "plain ids have changed" in moved
+    assert "a project fact" in moved
+    assert "a global fact" not in moved
+    assert project.event(prompt="go on", session_id="blog") == ""
+    project.repository("new")
+    assert "No memories yet." in project.event(prompt="go on", session_id="blog")

@@ -1,0 +1,116 @@
+"""Sync that the hooks start by themselves, and what a session's start says of it."""
+
+import os
+import shutil
+
+import pytest
+from support import memo, snapshot
+
+
+@pytest.fixture(autouse=True)
+def patient_start(monkeypatch):
+    """A loaded machine may need more than the start's two seconds."""
+    monkeypatch.setattr(memo, "START_WAIT", 60)
+
+
+@pytest.fixture
+def place(home):
+    (home.path.parent / "place").mkdir()
+    return home.path.parent / "place"
+
+
+@pytest.fixture
+def laptop(home, place):
+    laptop = home.machine("laptop")
+    home.fill(["port 3000"]).ok("sync", place)
+    laptop.ok("sync", place)
+    home.ok("sync")
+    return laptop
+
+
+def after_a_note(home):
+    home.event(tool_name="Bash", tool_input={"command": "memo note x"}, tool_response={})
+    home.wait_for_job()
+
+
+def later_start(home):
+    os.utime(home.path / ".optmem/sync/own/state.json", (1, 1))
+    return home.event(source="startup")
+
+
+@pytest.mark.parametrize("kind", ["folder", "git"])
+def test_a_note_on_one_machine_is_in_the_next_past_on_another(home, place, kind):
+    if kind == "git":
+        home.git("init", "--bare", place)
+    laptop = home.machine("laptop")
+    home.ok("sync", place)
+    laptop.ok("sync", place)
+    home.ok("note", "staging needs the VPN")
+    after_a_note(home)
+    assert "staging needs the VPN" in later_start(laptop)
+
+
+def test_with_nothing_new_and_a_recent_sync_no_job_is_started(home, laptop):
+    home.event(source="startup")
+    after_a_note(home)
+    assert not (home.store / ".cache/job").exists()
+
+
+def test_auto_sync_can_be_turned_off(home, laptop):
+    assert "AUTO_SYNC    = on" in home.ok("config")
+    home.ok("config", "AUTO_SYNC=off")
+    home.ok("note", "private for now")
+    later_start(home)
+    assert not (home.store / ".cache/job").exists()
+
+
+def test_the_start_waits_only_so_long_and_no_other_hook_waits(home, laptop, monkeypatch):
+    monkeypatch.setattr(memo, "START_WAIT", 0.1)
+    home.ok("note", "new")
+    with memo.Lock(str(home.path / ".optmem/sync")):  # as a sync with a hung remote holds it
+        assert home.event(source="startup").endswith("You are awake.")
+        home.ok("note", "newer")
+        assert home.event(prompt="go on") == ""
+    home.wait_for_job()
+    assert "2 came in" in laptop.ok("sync")
+
+
+def test_the_next_start_passes_on_rival_corrections_once(home, laptop):
+    laptop.ok("note", "--replaces", "0", "port 5000")
+    laptop.ok("sync")
+    home.ok("note", "--replaces", "0", "port 4000")
+    after_a_note(home)
+    assert "rival corrections of a fact, which all stand: #1, #2." in home.event(source="startup")
+    assert "rival" not in home.event(source="startup")
+
+
+def test_the_start_says_when_a_line_came_back(home, laptop):
+    home.log.write_bytes(home.log.read_bytes().replace(b"3000", b"3001"))
+    assert "edited out of the log by hand: #1." in home.event(source="startup")
+
+
+def test_the_start_says_when_sync_has_been_failing_for_a_day(home, laptop, place):
+    away = place.rename(place.with_name("away"))
+    assert "failing" not in later_start(home)
+    assert "not there" in home.ok("doctor")
+    os.utime(home.path / ".optmem/sync/own/failing", (1, 1))
+    assert "Sync has been failing since" in later_start(home)
+    away.rename(place)
+    assert "failing" not in later_start(home)
+
+
+def test_a_teams_place_is_never_used_unasked_but_the_start_tells_of_it(home, laptop):
+    laptop.repository("shop")
+    laptop.ok("sync", "--project", ".memo")
+    shutil.copytree(laptop.cwd / ".memo", home.repository("shop") / ".memo")
+    assert "sync --project .memo" in home.event(source="startup")
+    home.ok("sync", "--project", ".memo")
+    assert "team's memory" not in home.event(source="startup")
+    laptop.ok("note", "theirs")
+    laptop.ok("sync", "--project")
+    shutil.copytree(laptop.cwd / ".memo", home.cwd / ".memo", dirs_exist_ok=True)
+    home.ok("note", "ours")
+    before = snapshot(home.cwd)
+    assert "has news" in later_start(home)
+    assert snapshot(home.cwd) == before
+    assert home.standing() == ["ours"]
