@@ -7,7 +7,7 @@ import re
 import subprocess
 
 import pytest
-from support import FIXTURES, covered, hook_text, memo, snapshot
+from support import FIXTURES, TODAY, covered, hook_text, memo, snapshot
 
 SETTINGS = {"claude": ".claude/settings.json", "codex": ".codex/hooks.json", "gemini": ".gemini/settings.json"}
 FACT = "the invoice exporter deadlocks when pgbouncer runs in transaction mode"
@@ -235,3 +235,17 @@ def test_hints_reach_the_global_store_with_g_ids(past):
     past.ok("init", "--project")
     for scope in ([], ["--global"]):
         assert re.search(r"(?m)^Similar #g5 ", past.ok(*scope, "note", f"{FACT}, {len(scope)}"))
+
+
+@pytest.mark.parametrize(
+    ("between", "today", "is_hinted"), [(7, TODAY, False), (8, TODAY, True), (0, "2026-03-02", True)]
+)
+def test_another_part_of_a_decision_that_was_just_saved_draws_no_hint(home, between, today, is_hinted):
+    first = "invoice exporter and pgbouncer pooling: session mode chosen, as advisory locks broke nightly batches"
+    second = "invoice exporter and pgbouncer pooling: ten connections suffice, measured during quarterly audits"
+    home.fill([*NOTES, first]).fill(between).today = today
+    assert ("Similar" in home.ok("note", second)) == is_hinted
+
+
+def test_a_note_that_nearly_repeats_the_last_one_draws_a_hint(home):
+    assert "Similar" in home.fill([*NOTES, FACT]).ok("note", FACT.replace("deadlocks", "hangs"))
