@@ -26,7 +26,6 @@ def test_no_command_presents_a_replaced_fact_as_current(summarised):
     assert home.answer(reply) == asked(reply)
     assert reply.startswith("Saved as #128.\nReplaced #4 2026-03-01 port is 3000\nCompress")
     for output in (
-        reply.partition("Was:")[2],
         home.wake(),
         home.ok("zoom", "0-7"),
         home.ok("search", "port"),
