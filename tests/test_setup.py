@@ -231,3 +231,65 @@ def test_a_sixth_agent_is_one_record(home, monkeypatch):
     home.ok("setup", "sixth", "--mcp")
     assert set(snapshot(home.path / ".sixth")) == {"AGENTS.md", "hooks.json", "mcp.json"}
     assert list(json.loads((home.path / ".sixth/hooks.json").read_text())["hooks"]) == ["SessionStart", "OnPrompt"]
+
+
+CODEX_TABLE = """[mcp_servers.other]
+command = "other"
+
+[mcp_servers.memo] # ours
+command = "/old/memo"
+# keep the server quiet }
+args = [
+  "mcp", # ] no end
+]
+env_vars = ["PROXY"]
+
+[mcp_servers.memo.env]
+A = "1"
+
+# about the profile
+[profiles.a]
+text = \"\"\"
+[mcp_servers.memo]
+\"\"\"
+"""
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_comments_in_and_after_our_table_in_codex_config_break_nothing(home, newline):
+    toml = pytest.importorskip("tomllib")
+    home.tool = ["/opt/memo"]
+    path = write(home.path / ".codex/config.toml", CODEX_TABLE.replace("\n", newline))
+    before = toml.loads(CODEX_TABLE)
+    home.ok("setup", "codex", "--mcp")
+    server = toml.loads(path.read_text())["mcp_servers"]["memo"]
+    assert (server["command"], server["env"], server["env_vars"]) == ("/opt/memo", {"A": "1"}, ["PROXY", "MEMORY_DIR"])
+    assert home.ok("setup", "codex", "--mcp").startswith("Nothing to change.")
+    home.ok("setup", "codex", "--remove")
+    assert toml.loads(path.read_text()) == {**before, "mcp_servers": {"other": {"command": "other"}}}
+    assert "# about the profile" in path.read_text()
+
+
+@pytest.mark.parametrize(
+    "content", ["a = [1,\n", 'a = "open\n', "mcp_servers = {}\n", "[mcp_servers]\nmemo.args = []\n"]
+)
+def test_a_codex_config_that_cannot_be_edited_safely_is_left_with_the_lines_to_add(home, content):
+    path = write(home.path / ".codex/config.toml", content)
+    assert "[mcp_servers.memo]\ncommand" in home.refused("setup", "codex", "--mcp")
+    assert path.read_text() == content
+
+
+def test_claude_config_dir_at_its_usual_place_still_holds_the_mcp_file(home):
+    home.env["CLAUDE_CONFIG_DIR"] = str(home.path / ".claude")
+    home.ok("setup", "claude", "--mcp")
+    assert "mcpServers" in (home.path / ".claude/.claude.json").read_text()
+    assert not (home.path / ".claude.json").exists()
+    del home.env["CLAUDE_CONFIG_DIR"]
+    home.ok("setup", "all", "--remove")
+    assert snapshot(home.path / ".claude") == {}
+
+
+def test_setup_warns_when_all_hooks_are_disabled(home):
+    assert "disableAllHooks" not in home.ok("setup", "claude")
+    write(home.path / SETTINGS["claude"], '{"disableAllHooks": true}')
+    assert "disableAllHooks" in home.ok("setup", "claude")
