@@ -99,6 +99,9 @@ def test_a_new_file_does_not_hide_the_users_own(home):
         ("opencode", "XDG_CONFIG_HOME", "opencode/AGENTS.md"),
         ("opencode", "OPENCODE_CONFIG_DIR", "AGENTS.md"),
         ("pi", "PI_CODING_AGENT_DIR", "AGENTS.md"),
+        ("copilot", "COPILOT_HOME", "copilot-instructions.md"),
+        ("qwen", "QWEN_HOME", "QWEN.md"),
+        ("kilo", "XDG_CONFIG_HOME", "kilo/AGENTS.md"),
     ],
 )
 def test_each_agents_variable_moves_its_folder(home, agent, variable, file):

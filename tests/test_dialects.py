@@ -1,0 +1,123 @@
+"""What is particular to Copilot, Cursor and Gemini: permission, replies, and compactions that no start follows."""
+
+import json
+import shlex
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import Home, memo
+
+FACT = "ship_fee must round up, as the carrier bills whole units"
+READ = {"tool_name": "Read", "tool_input": {"path": "fees.py"}}
+CODE = "def ship_fee(kilos):"
+
+
+@pytest.fixture
+def past(home):
+    return home.fill([FACT]).fill(300)
+
+
+def copilot(home, event, **fields):
+    """What the hook that setup installs for an event prints."""
+    home.spawn("setup", "copilot")
+    hooks = json.loads((home.path / ".copilot/hooks/memo.json").read_text())
+    assert hooks["version"] == 1
+    (hook,) = hooks["hooks"][event]
+    reply = home.shell(hook["command"], stdin=json.dumps({"session_id": "one", **fields}).encode()).out
+    return json.loads(reply or "{}")
+
+
+def test_copilot_gets_both_forms_of_reply_and_the_past_again_after_a_compaction(installed):
+    home = installed.fill([FACT]).fill(300)
+    start = copilot(home, "SessionStart", hook_event_name="SessionStart", source="new")
+    assert start["additionalContext"] == start["hookSpecificOutput"]["additionalContext"]
+    read = {**READ, "hook_event_name": "PostToolUse", "tool_result": {"text_result_for_llm": CODE}}
+    assert FACT in copilot(home, "PostToolUse", **read)["additionalContext"]
+    assert copilot(home, "PreCompact", hook_event_name="PreCompact") == {}
+    assert "You are awake." in copilot(home, "PostToolUse", **read)["additionalContext"]
+    assert copilot(home, "UserPromptSubmit", prompt="go on") == {}
+    assert FACT in copilot(home, "PostToolUse", **read)["additionalContext"]
+
+
+def test_copilot_is_told_to_allow_note_and_our_tools_and_nothing_of_redact(installed):
+    def asks(tool, command=""):
+        fields = {"hookName": "permissionRequest", "toolName": tool, "toolInput": {"command": command}}
+        return copilot(installed, "permissionRequest", **fields)
+
+    tool = memo.spell_tool(installed.context())
+    assert asks("bash", f"""{tool} --global note 'it'"'"'s $5; fine'""") == {"behavior": "allow"}
+    assert asks("bash", f"{tool} redact 1 --yes") == {}
+    assert asks("memo/note") == {}
+    installed.spawn("setup", "copilot", "--mcp")
+    assert asks("memo/note") == {"behavior": "allow"}
+    assert asks("other/note") == {}
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "2 note x",
+        " note x; rm y",
+        " note x && y",
+        " note x | y",
+        " note $(y)",
+        ' note "`y`"',
+        ' note "$HOME"',
+        " note x > y",
+        " note x\ny",
+        " note 'x\ny'",
+        " note 'open",
+        " note \\'x",
+        " note *",
+        " notes",
+        " --global redact 1",
+    ],
+)
+def test_anything_but_one_plain_call_is_not_allowed(rest):
+    assert not memo.is_plain_call("/bin/memo" + rest, "/bin/memo")
+
+
+PIECES = [*"'\" ;&|$`\\<>()*?~#{}[]!\n\t=", "a", "note", "echo b", "$x", "'\"'\"'", "' '", '" "']
+WORDS = st.text("".join(PIECES), max_size=8).map(lambda text: " " + memo.shell_word(text))
+
+
+@settings(max_examples=300)
+@given(st.lists(st.one_of(WORDS, WORDS, st.sampled_from(PIECES)), max_size=5))
+def test_what_is_allowed_is_one_call_with_literal_words_to_a_real_sh(tmp_path_factory, pieces):
+    command = "program note" + "".join(pieces)
+    if memo.is_plain_call(command, "program"):
+        home = Home(tmp_path_factory.getbasetemp() / "sh")
+        (home.path / "a").touch()
+        result = home.shell("program() { printf '%s\\n' \"$@\"; }; " + command, x="expanded")
+        assert (result.out.split("\n")[:-1], result.err) == (shlex.split(command)[1:], "")
+        assert [path.name for path in home.path.iterdir()] == ["a"]
+
+
+def test_cursor_gets_the_prompt_block_with_the_past_and_recall_under_its_own_names(past):
+    def cursor(name, **fields):
+        event = {"hook_event_name": name, "conversation_id": "one", "workspace_roots": [str(past.cwd)], **fields}
+        reply = past.spawn("hook", "--agent", "claude", stdin=json.dumps(event).encode()).out
+        return json.loads(reply)["additional_context"]
+
+    past.fill(['the build says "cannot locate libvips headers" until you fetch them']).fill(["x" * 280] * 100)
+    start = cursor("sessionStart")
+    assert start.startswith("## Memory")
+    assert "You are awake.\n" in start
+    assert len(start.encode()) < 9500
+    assert FACT in cursor("beforeSubmitPrompt", prompt="fix ship_fee")
+    output = json.dumps({"exitCode": 1, "stdout": "cannot locate libvips headers"})
+    assert "libvips" in cursor("postToolUse", tool_name="Shell", tool_input={"command": "make"}, tool_output=output)
+
+
+@pytest.mark.parametrize("event", [{"prompt": "go on"}, {**READ, "tool_response": {"llmContent": "x"}}])
+@pytest.mark.parametrize(("kept", "is_sent"), [("", True), (memo.PAST_HEADING, False)])
+def test_gemini_gets_the_past_again_once_its_transcript_shows_a_compaction(past, event, kept, is_sent):
+    sign = '{"type":"gemini","content":[{"text":"Got it. Thanks for the additional context!"}]}\n'
+    transcript = past.path / "chat.jsonl"
+    transcript.write_text(sign)
+    past.event("gemini", source="resume", transcript_path=str(transcript))
+    assert past.event("gemini", transcript_path=str(transcript), **event) == ""
+    transcript.write_text(sign + sign + kept)
+    assert ("You are awake." in past.event("gemini", transcript_path=str(transcript), **event)) == is_sent
+    assert past.event("gemini", transcript_path=str(transcript), **event) == ""
