@@ -1,11 +1,11 @@
-"""What the model really receives from each of the five agents. `tests/agents/run` runs this."""
+"""What the model really receives from each of the eight agents. `tests/agents/run` runs this."""
 
 import json
 import re
 
 import pytest
-from mock_model import strings
-from real_agents import REAL_AGENTS, merge_json, write
+from mock_model import SUMMARY, strings
+from real_agents import REAL_AGENTS, Gemini, Kilo, Opencode, Pi, merge_json, write
 from support import covered
 
 HEADING, BLOCK = "Your memory from earlier sessions", "You have a permanent memory"
@@ -14,9 +14,26 @@ TASK = "why does the invoice exporter hang behind pgbouncer?"
 FILE_FACT = "billing/ledger_totals.py must round each line before summing, or the tax office rejects the return"
 ERROR = "ManifestSkewError: checksum mismatch in vendored wheelhouse"
 ERROR_FACT = f"'{ERROR}' means a stale mirror: delete the build folder"
+# So long that a compaction keeps none of it. Gemini would discard an answer that repeats itself.
+LONG_ANSWER = "an early answer " + " ".join(str(number**3) for number in range(1000))
+OTHER_EXTENSION = """\
+export default function (pi) {
+  pi.on("before_agent_start", ({ systemPromptOptions }) => {
+    systemPromptOptions.sections.NAME = "the section of NAME"
+  })
+}
+"""
 
 
-@pytest.fixture(params=REAL_AGENTS, ids=lambda kind: kind.name)
+def name_of(kind):
+    return kind.name
+
+
+def only(*kinds):
+    return pytest.mark.parametrize("agent", kinds, indirect=True, ids=name_of)
+
+
+@pytest.fixture(params=REAL_AGENTS, ids=name_of)
 def agent(request, tmp_path):
     """An agent that is not set up yet, and a global past that fills the start-up hook."""
     agent = request.param(tmp_path)
@@ -62,6 +79,52 @@ def test_the_past_comes_once_at_start_and_after_a_resume_a_fork_and_a_compaction
         assert run.count("an early answer") == 0
 
 
+@only(*(kind for kind in REAL_AGENTS if kind.compact_command))
+def test_the_past_comes_once_after_the_user_compacts_a_live_session(agent):
+    agent.set_up()
+    summary = {"text": f"<state_snapshot>{SUMMARY}</state_snapshot>", "tokens": 40_000}
+    script = [{"text": LONG_ANSWER, "tokens": 50_000}, summary]
+    run = agent.converse(["hello", agent.compact_command, "go on", "and on"], script)
+    assert run.count(SUMMARY, request=-2) == 1
+    assert run.count("an early answer") == 0
+    assert run.count(HEADING, request=-2) == 1
+    assert_has_past_once(run)
+
+
+@only(Gemini)
+def test_a_tool_call_brings_the_past_back_after_an_automatic_compaction(agent):
+    agent.set_up()
+    path = agent.home.cwd / "empty.txt"
+    write(path, "")
+    script = [{"text": LONG_ANSWER, "tokens": 900_000}, agent.read(path), agent.read(path), {"text": "done"}]
+    run = agent.converse(["hello", "go on"], script)
+    assert run.count(SUMMARY) == 1
+    assert run.count("an early answer") == 0
+    assert run.count(HEADING, request=-2) == 1
+    assert_has_past_once(run)
+
+
+@only(Opencode, Kilo)
+def test_the_past_adds_no_second_system_message(agent):
+    agent.use_chat_completions()
+    agent.set_up()
+    run = agent.run("hello")
+    roles = [message["role"] for message in run.requests[-1]["messages"]]
+    assert roles.count("system") == 1
+    assert_has_past_once(run)
+
+
+@only(Pi)
+def test_the_sections_of_extensions_before_and_after_ours_are_kept(agent):
+    for name in ("earlier", "subsequent"):
+        write(agent.home.path / f".pi/agent/extensions/{name}.js", OTHER_EXTENSION.replace("NAME", name))
+    agent.set_up()
+    run = agent.run("hello")
+    assert run.count("the section of earlier") == 1
+    assert run.count("the section of subsequent") == 1
+    assert_has_past_once(run)
+
+
 def test_a_recalled_line_reaches_the_model_once(agent):
     agent.set_up()
     recalled = f"Recalled #g5 2026-03-01 {OLD_FACT}"
@@ -81,7 +144,8 @@ def test_a_note_on_a_file_comes_once_after_the_file_is_read(agent):
 
 def test_a_note_on_an_error_comes_once_after_a_command_fails(agent):
     agent.set_up()
-    write(agent.home.cwd / "check", f"echo '{ERROR}' >&2\nexit 3\n")
+    # Qwen can lose the output of a command that exits at once.
+    write(agent.home.cwd / "check", f"echo '{ERROR}' >&2\nsleep 1\nexit 3\n")
     failure = {"shell": "sh check"}
     run = agent.run("continue", [failure, failure], agent.allow_shell)
     assert ERROR in run.tool_outputs()[0]
@@ -99,7 +163,7 @@ def test_sixteen_notes_their_nap_and_a_later_note_need_no_approval(agent):
         f"{agent.memo} --global note 'everywhere'",
         f"{agent.memo} retire 3",
     ]
-    run = agent.run("work", [*notes, {"follow": agent.memo}, *({"shell": command} for command in later)])
+    run = agent.work([*notes, {"follow": agent.memo}, *({"shell": command} for command in later)])
     outputs = run.tool_outputs()
     assert "0-15 saved." in outputs[16], outputs[15:]
     assert "Saved as #16." in outputs[17] and "Saved as #200." in outputs[18] and "Retired #3" in outputs[19]
@@ -110,12 +174,11 @@ def test_sixteen_notes_their_nap_and_a_later_note_need_no_approval(agent):
 def test_redact_is_not_approved_and_a_whole_part_of_wake_arrives(agent):
     agent.set_up()
     agent.home.fill([f"{id} " + "wide words " * 25 for id in range(90)])
-    run = agent.run("work", [{"shell": f"{agent.memo} wake"}, {"shell": f"{agent.memo} redact g5 --yes"}])
+    run = agent.work([{"shell": f"{agent.memo} wake"}, {"shell": f"{agent.memo} redact g5 --yes"}])
     part = run.tool_outputs()[0]
     ids = covered(re.sub(r"#g(?=\d)", "\n#", part.partition("Compress")[0]))
     assert ids == list(range(len(ids))) and len(part) > 5000 and re.search("Not awake yet|You are awake", part)
-    asks_first = agent.name not in ("opencode", "pi")  # those two run any command
-    assert (OLD_FACT in agent.home.log.read_text()) == asks_first
+    assert (OLD_FACT in agent.home.log.read_text()) == agent.asks_first
 
 
 def test_mcp_works_after_setup_and_nothing_is_left_after_remove(agent):

@@ -1,7 +1,8 @@
 """A scripted model that speaks Anthropic's, OpenAI's and Google's protocols.
 
 Run as a program inside a new network namespace, it reads a job as JSON, serves the job's script while the job's
-command runs, and prints what happened. A script lists the model's turns:
+command runs, and prints what happened. If the job has lines, they are typed at a terminal.
+A script lists the model's turns:
 
     {"shell": COMMAND}               run this with the agent's shell tool
     {"follow": TOOL}                 run the last `Run:` line, with its blanks filled and TOOL typed in full
@@ -9,7 +10,7 @@ command runs, and prints what happened. A script lists the model's turns:
     {"text": TEXT}                   answer
 
 A turn's "tokens" is the input size to report, which can trigger a compaction. Only a request that offers tools
-takes a turn; any other (a title, a compaction) is answered "ok".
+takes a turn; any other (a title, some agents' compactions) is answered with SUMMARY.
 """
 
 import json
@@ -23,7 +24,10 @@ import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from terminal import converse
+
 PORT = 18080
+SUMMARY = "the gist of it all"
 SHELL_TOOLS = {"Bash": "command", "bash": "command", "exec_command": "cmd", "run_shell_command": "command"}
 
 
@@ -40,6 +44,8 @@ def tool_outputs(value):
     """The text of each tool's result in a request."""
     if isinstance(value, dict) and "functionResponse" in value:
         yield "\n".join(strings(value["functionResponse"]["response"]))
+    elif isinstance(value, dict) and value.get("role") == "tool":
+        yield "\n".join(strings(value["content"]))
     elif isinstance(value, dict) and str(value.get("type")).endswith(("tool_result", "call_output")):
         yield "\n".join(strings(value.get("content", value.get("output")))).replace("\\n", "\n")
     elif isinstance(value, (dict, list)):
@@ -59,6 +65,14 @@ def offered_tools(body):
     return names
 
 
+def shell_arguments(body, shell, command):
+    arguments = {SHELL_TOOLS[shell]: command}
+    for tool in body.get("tools") or ():
+        if tool.get("name") == shell and "description" in tool.get("input_schema", {}).get("required", ()):
+            arguments["description"] = "a command"
+    return arguments
+
+
 def resolve(turn, body):
     """A turn in terms of the tools that this agent offers."""
     tools = offered_tools(body)
@@ -67,7 +81,7 @@ def resolve(turn, body):
         turn = {"shell": f"{turn['follow']} {steps[-1].replace('<your line>', 'a summary')}"}
     if "shell" in turn:
         for shell in SHELL_TOOLS.keys() & tools.keys():
-            return {**turn, "tool": shell, "args": {SHELL_TOOLS[shell]: turn["shell"]}}
+            return {**turn, "tool": shell, "args": shell_arguments(body, shell, turn["shell"])}
         return {**turn, "tool": "exec", "code": f"text(await tools.exec_command({json.dumps({'cmd': turn['shell']})}))"}
     if "tool" in turn and turn["tool"] not in tools:
         for name in tools:
@@ -121,6 +135,24 @@ def openai(body, turn, id):
     ]
 
 
+def chat_completion(body, turn, id):
+    message, stop = {"role": "assistant", "content": turn.get("text")}, "stop"
+    if "tool" in turn:
+        function = {"name": turn["tool"], "arguments": json.dumps(turn["args"])}
+        message["tool_calls"] = [{"index": 0, "id": f"call_{id}", "type": "function", "function": function}]
+        stop = "tool_calls"
+    tokens = turn.get("tokens", 100)
+    usage = {"prompt_tokens": tokens, "completion_tokens": 5, "total_tokens": tokens + 5}
+    head = {"id": f"chat_{id}", "created": 0, "model": body.get("model"), "object": "chat.completion"}
+    if not body.get("stream"):
+        return {**head, "choices": [{"index": 0, "message": message, "finish_reason": stop}], "usage": usage}
+    head["object"] = "chat.completion.chunk"
+    return [
+        {**head, "choices": [{"index": 0, "delta": message, "finish_reason": None}]},
+        {**head, "choices": [{"index": 0, "delta": {}, "finish_reason": stop}], "usage": usage},
+    ]
+
+
 def google(turn, streams):
     part = {"functionCall": {"name": turn["tool"], "args": turn["args"]}} if "tool" in turn else {"text": turn["text"]}
     tokens = turn.get("tokens", 100)
@@ -137,16 +169,18 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
-        path, server, turn = self.path.partition("?")[0].lower(), self.server, {"text": "ok"}
+        path, server, turn = self.path.partition("?")[0].lower(), self.server, {"text": SUMMARY}
         if path.endswith("tokens"):
             return self.answer({"input_tokens": 100, "totalTokens": 100})
         if offered_tools(body):
             server.requests.append(body)
-            turn = resolve(server.script.pop(0), body) if server.script else turn
+            turn = resolve(server.script.pop(0), body) if server.script else {"text": "ok"}
         if path.endswith("/messages"):
             return self.answer(anthropic(body, turn, time.time_ns()))
         if path.endswith("/responses"):
             return self.answer(openai(body, turn, time.time_ns()))
+        if path.endswith("/chat/completions"):
+            return self.answer(chat_completion(body, turn, time.time_ns()))
         if path.endswith("generatecontent"):
             return self.answer(google(turn, "stream" in path))
         return self.send_error(404)
@@ -163,11 +197,7 @@ class Handler(BaseHTTPRequestHandler):
         self.wfile.write(text.encode())
 
 
-def run_job(job):
-    subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
-    server = ThreadingHTTPServer(("127.0.0.1", PORT), Handler)
-    server.script, server.requests = job["script"], []
-    threading.Thread(target=server.serve_forever, daemon=True).start()
+def run_unattended(job):
     with tempfile.TemporaryFile("w+") as output:
         streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
         agent = subprocess.Popen(job["command"], env=job["env"], cwd=job["cwd"], start_new_session=True, **streams)
@@ -177,7 +207,19 @@ def run_job(job):
             os.killpg(agent.pid, signal.SIGKILL)
             status = "timed out"
         output.seek(0)
-        return {"status": status, "output": output.read(), "requests": server.requests}
+        return status, output.read()
+
+
+def run_job(job):
+    subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
+    server = ThreadingHTTPServer(("127.0.0.1", PORT), Handler)
+    server.script, server.requests = job["script"], []
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    if job["lines"]:
+        status, output = converse(job, server.script)
+    else:
+        status, output = run_unattended(job)
+    return {"status": status, "output": output, "requests": server.requests}
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ from support import Home
 
 URL, KEY = f"http://127.0.0.1:{mock_model.PORT}", "made-up-key"
 PACKAGES = Path(os.environ["AGENTS_DIR"])
+UNSHARE = ["unshare", "--net", "--pid", "--fork", "--mount-proc"]  # with --pid, an agent's daemon ends with the run
 
 
 def write(path, text):
@@ -51,8 +52,12 @@ class RealAgent:
     files = []  # what `memo setup --mcp` writes to, under the home folder
     hooks_file = None  # which of those has hooks in Claude Code's shape
     prompt_event = "UserPromptSubmit"
+    asks_first = True  # by default, before it runs a command
     allow_shell = []  # the arguments that approve any command
     read_tool, read_argument = None, None
+    ready = None  # what its terminal shows when it takes a prompt
+    terminal_arguments = []
+    compact_command = None  # what to type there, if the checks compact it in the middle of a session
 
     def __init__(self, folder):
         self.home = home = Home(folder / "home")
@@ -81,17 +86,10 @@ class RealAgent:
         present = [name for name in self.files if (self.home.path / name).is_file()]
         return [name for name in present if ".optmem" in (self.home.path / name).read_text()]
 
-    def isolated(self, command, env=(), script=()):
-        job = {"command": command, "env": {**self.home.env, **dict(env)}, "cwd": str(self.home.cwd), "script": script}
-        inside = [
-            "unshare",
-            "-n",
-            "env",
-            "-i",
-            "PATH=/usr/sbin:/usr/bin:/sbin:/bin",
-            sys.executable,
-            mock_model.__file__,
-        ]
+    def isolated(self, command, env=(), script=(), lines=()):
+        job = {"command": command, "env": {**self.home.env, **dict(env)}, "cwd": str(self.home.cwd)}
+        job.update(script=script, lines=lines, ready=self.ready)
+        inside = [*UNSHARE, "env", "-i", "PATH=/usr/sbin:/usr/bin:/sbin:/bin", sys.executable, mock_model.__file__]
         report = subprocess.run(inside, input=json.dumps(job), stdout=subprocess.PIPE, text=True, check=True).stdout
         (self.home.path.parent / "last.json").write_text(report)
         return Run(**json.loads(report))
@@ -100,6 +98,16 @@ class RealAgent:
         run = self.isolated([self.program, *self.arguments(prompt, arguments)], self.env, script)
         assert run.status == 0, run.output
         return run
+
+    def converse(self, lines, script):
+        """Run the agent in a terminal, and type these lines."""
+        run = self.isolated([self.program, *self.terminal_arguments], self.env, script, lines)
+        assert run.status == 0, run.output
+        return run
+
+    def work(self, script):
+        """Run shell commands with the usual approvals, and nobody to give more."""
+        return self.run("work", script)
 
     def compact(self):
         """Make the agent compact its last session, and give the first run that follows that."""
@@ -119,7 +127,7 @@ class Claude(RealAgent):
         return ["-p", prompt, *more]
 
     def compact(self):
-        self.run("/compact", [{"text": "a summary of the session"}], self.resume)
+        self.run("/compact", [{"text": mock_model.SUMMARY}], self.resume)
         return self.run("go on", arguments=self.resume)
 
 
@@ -172,7 +180,9 @@ class Gemini(RealAgent):
     prompt_event = "BeforeAgent"
     allow_shell = ["--yolo"]
     read_tool, read_argument = "read_file", "file_path"
-    compact = None  # it can't be triggered without a terminal
+    ready, compact_command = "Type your message", "/compress"
+    terminal_arguments = ["-m", "gemini-2.5-pro"]
+    compact = None  # a resume would bring the past back by itself, so this is checked in a terminal
 
     def configure(self):
         own = {"security": {"auth": {"selectedType": "gemini-api-key"}}, "privacy": {"usageStatisticsEnabled": False}}
@@ -187,13 +197,20 @@ class Opencode(RealAgent):
     name, resume, fork = "opencode", ["--continue"], ["--continue", "--fork"]
     # With any plug-in it first tries an npm install, which offline would retry for minutes.
     env = {"OPENCODE_DISABLE_MODELS_FETCH": "1", "OPENCODE_DISABLE_AUTOUPDATE": "1", "npm_config_fetch_retries": "0"}
-    files = [".config/opencode/AGENTS.md", ".config/opencode/plugins/memo.js", ".config/opencode/opencode.json"]
+    settings_file = ".config/opencode/opencode.json"
+    files = [settings_file, ".config/opencode/AGENTS.md", ".config/opencode/plugins/memo.js"]
     read_tool, read_argument = "read", "filePath"
+    asks_first = False
 
     def configure(self):
         provider = {"anthropic": {"options": {"baseURL": f"{URL}/v1", "apiKey": KEY}}}
         settings = {"provider": provider, "model": "anthropic/claude-sonnet-4-5"}
-        merge_json(self.home.path / ".config/opencode/opencode.json", settings)
+        merge_json(self.home.path / self.settings_file, settings)
+
+    def use_chat_completions(self):
+        options = {"baseURL": f"{URL}/v1", "apiKey": KEY}
+        provider = {"npm": "@ai-sdk/openai-compatible", "options": options, "models": {"mock": {}}}
+        merge_json(self.home.path / self.settings_file, {"provider": {"mock": provider}, "model": "mock/mock"})
 
     def arguments(self, prompt, more):
         return ["run", *more, prompt]
@@ -203,6 +220,7 @@ class Pi(RealAgent):
     name, resume, env = "pi", ["--continue"], {"PI_OFFLINE": "1"}
     files = [".pi/agent/AGENTS.md", ".pi/agent/extensions/memo.js", ".pi/agent/mcp.json"]
     read_tool, read_argument = "read", "path"
+    asks_first = False
 
     @property
     def fork(self):
@@ -217,4 +235,65 @@ class Pi(RealAgent):
         return ["--provider", "mock", "--model", "mock", *more, "-p", prompt]
 
 
-REAL_AGENTS = [Claude, Codex, Gemini, Opencode, Pi]
+class Copilot(RealAgent):
+    name, resume = "copilot", ["--continue"]
+    env = {
+        "COPILOT_OFFLINE": "true",
+        "COPILOT_PROVIDER_TYPE": "anthropic",
+        "COPILOT_PROVIDER_BASE_URL": URL,
+        "COPILOT_PROVIDER_API_KEY": KEY,
+        "COPILOT_MODEL": "claude-sonnet-4.6",
+    }
+    files = [".copilot/copilot-instructions.md", ".copilot/hooks/memo.json", ".copilot/mcp-config.json"]
+    allow_shell = ["--allow-all-tools"]
+    read_tool, read_argument = "view", "path"
+    ready, compact_command = "? help", "/compact"
+    terminal_arguments = ["--disallow-temp-dir"]
+
+    def configure(self):
+        merge_json(self.home.path / ".copilot/config.json", {"trustedFolders": [str(self.home.cwd)]})
+
+    def arguments(self, prompt, more):
+        return ["--disallow-temp-dir", *more, "-p", prompt]  # or a scratch home in /tmp would be in reach
+
+    def compact(self):
+        self.run("/compact", [{"text": mock_model.SUMMARY}], self.resume)
+        return self.run("go on", arguments=self.resume)
+
+
+class Qwen(RealAgent):
+    name, resume = "qwen", ["--continue"]
+    env = {"OPENAI_BASE_URL": f"{URL}/v1", "OPENAI_API_KEY": KEY, "OPENAI_MODEL": "mock"}
+    hooks_file = ".qwen/settings.json"
+    files = [hooks_file, ".qwen/QWEN.md"]
+    allow_shell = ["--yolo"]
+    read_tool, read_argument = "read_file", "file_path"
+    ready, compact_command = "Type your message", "/compress"
+    terminal_arguments = ["--approval-mode", "default"]  # or it asks the model whether a command is safe
+    compact = None  # as for Gemini
+
+    def configure(self):
+        own = {
+            "security": {"auth": {"selectedType": "openai"}},
+            "privacy": {"usageStatisticsEnabled": False},
+            "memory": {"enableManagedAutoMemory": False},  # or its own memory's agent takes turns of the script
+            "ui": {"enableFollowupSuggestions": False},  # and so do these
+            "tools": {"shell": {"enableInteractiveShell": False}},  # or it loses the end of a long output
+        }
+        merge_json(self.home.path / ".qwen/settings.json", own)
+
+    def arguments(self, prompt, more):
+        return [*more, "-p", prompt]
+
+    def work(self, script):
+        return self.converse(["work"], script)  # with -p, it offers a shell only if every command is approved
+
+
+class Kilo(Opencode):
+    name = "kilo"
+    env = {"KILO_DISABLE_MODELS_FETCH": "1", "KILO_DISABLE_AUTOUPDATE": "1", "npm_config_fetch_retries": "0"}
+    settings_file = ".config/kilo/kilo.json"
+    files = [settings_file, ".config/kilo/AGENTS.md", ".config/kilo/plugins/memo.js"]
+
+
+REAL_AGENTS = [Claude, Codex, Gemini, Opencode, Pi, Copilot, Qwen, Kilo]
