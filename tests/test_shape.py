@@ -86,7 +86,7 @@ def is_crammed(statement):
 
 def test_tests_make_one_call_a_line_and_one_claim_an_assert():
     crammed = [place for place, statement in statements_in("**/*.py") if is_crammed(statement)]
-    assert [place for place in crammed if not place.startswith("tests/agents/")] == []
+    assert crammed == []
 
 
 def imported_by(statement):
