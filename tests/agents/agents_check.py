@@ -53,7 +53,8 @@ def assert_has_past_once(run):
     assert (run.count(BLOCK), run.count(HEADING)) == (1, 1)
     text = next(text for text in strings(run.requests[-1]) if HEADING in text)
     past = text[text.index(HEADING) :].partition("You are awake.")
-    assert past[1] and covered(past[0].replace("\n#g", "\n#")) == list(range(200))
+    assert past[1]
+    assert covered(past[0].replace("\n#g", "\n#")) == list(range(200))
 
 
 def record_events(agent):
@@ -166,8 +167,11 @@ def test_sixteen_notes_their_nap_and_a_later_note_need_no_approval(agent):
     run = agent.work([*notes, {"follow": agent.memo}, *({"shell": command} for command in later)])
     outputs = run.tool_outputs()
     assert "0-15 saved." in outputs[16], outputs[15:]
-    assert "Saved as #16." in outputs[17] and "Saved as #200." in outputs[18] and "Retired #3" in outputs[19]
-    assert "topic15" in project_log(agent) and "it's later" in project_log(agent)
+    assert "Saved as #16." in outputs[17]
+    assert "Saved as #200." in outputs[18]
+    assert "Retired #3" in outputs[19]
+    assert "topic15" in project_log(agent)
+    assert "it's later" in project_log(agent)
     assert "topic" not in agent.home.log.read_text()
 
 
@@ -177,14 +181,17 @@ def test_redact_is_not_approved_and_a_whole_part_of_wake_arrives(agent):
     run = agent.work([{"shell": f"{agent.memo} wake"}, {"shell": f"{agent.memo} redact g5 --yes"}])
     part = run.tool_outputs()[0]
     ids = covered(re.sub(r"#g(?=\d)", "\n#", part.partition("Compress")[0]))
-    assert ids == list(range(len(ids))) and len(part) > 5000 and re.search("Not awake yet|You are awake", part)
+    assert ids == list(range(len(ids)))
+    assert len(part) > 5000
+    assert re.search("Not awake yet|You are awake", part)
     assert (OLD_FACT in agent.home.log.read_text()) == agent.asks_first
 
 
 def test_mcp_works_after_setup_and_nothing_is_left_after_remove(agent):
     agent.set_up("--mcp")
     run = agent.run("work", [{"tool": "note", "args": {"text": "through the server"}}])
-    assert "Saved as #0." in run.tool_outputs()[-1] and "through the server" in project_log(agent)
+    assert "Saved as #0." in run.tool_outputs()[-1]
+    assert "through the server" in project_log(agent)
     assert agent.files_naming_memo() == agent.files
     agent.set_up("--remove")
     run = agent.run(TASK)

@@ -55,7 +55,8 @@ def tool_outputs(value):
 
 def offered_tools(body):
     """Each tool's name, with its namespace if it has one."""
-    tools, names = list(body.get("tools") or ()), {}
+    tools = list(body.get("tools") or ())
+    names = {}
     for item in body.get("input") or ():
         tools += item.get("tools", ()) if isinstance(item, dict) else ()
     for tool in tools:
@@ -169,7 +170,8 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
-        path, server, turn = self.path.partition("?")[0].lower(), self.server, {"text": SUMMARY}
+        path = self.path.partition("?")[0].lower()
+        server, turn = self.server, {"text": SUMMARY}
         if path.endswith("tokens"):
             return self.answer({"input_tokens": 100, "totalTokens": 100})
         if offered_tools(body):
@@ -186,10 +188,12 @@ class Handler(BaseHTTPRequestHandler):
         return self.send_error(404)
 
     def answer(self, reply):
-        kind, text = "application/json", json.dumps(reply)
+        kind = "application/json"
+        text = json.dumps(reply)
         if isinstance(reply, list):
             names = [f"event: {event['type']}\n" if "type" in event else "" for event in reply]
-            kind, text = "text/event-stream", "".join(f"{n}data: {json.dumps(e)}\n\n" for n, e in zip(names, reply))
+            kind = "text/event-stream"
+            text = "".join(f"{n}data: {json.dumps(e)}\n\n" for n, e in zip(names, reply))
         self.send_response(200)
         self.send_header("Content-Type", kind)
         self.send_header("Content-Length", str(len(text)))
