@@ -39,6 +39,19 @@ SHAPES = [
     "export DEPLOY_TOKEN='{a24}'",
     "-----BEGIN OPENSSH PRIVATE" + " KEY----- {s64}",
     "-----BEGIN PRIVATE" + " KEY-----\\n{s64}",
+    "SONAR_TOKEN={h40}",
+    "API_KEY={h8}-{h4}-{h4}-{h4}-{h12}",
+    "https://{h40}@host.example/team/shop.git",
+    "**Password:** {a16}",
+    "the password for the staging database is {a16}",
+    "la contraseña de pruebas es {a16}",
+    "das Passwort für Staging lautet {a16}",
+    "le mot de passe est : {a16}",
+    "测试库的密码是{a16}，不要外传",
+    "mysql -u root -p{a16} shop",
+    "curl -s -u admin:{a16} localhost",
+    "sshpass -p '{a16}' ssh box",
+    "SIGNING_KEY={h64}",
 ]
 ORDINARY = [
     "fixed in 3f786850e387550fdab836ed7e6dc881de23001b",
@@ -61,6 +74,12 @@ ORDINARY = [
     "the Pro plan is price_1MoBy5LkdIwHu7ixZhnattbh, and pod api-7d9f8b6c5d-x2k4p crashed",
     "pin the image at sha256:" + "9f86d081884c7d65" * 4,
     "fixed the tokens ([6cda67e](https://host.example/commit/6cda67e3b9d97505a4c1e0f7b2d3a8c95e6f1a20))",
+    made_up("the cache key is {h32}, Idempotency-Key: {a24}, and the object key is {a20}"),
+    made_up("idempotency_token={h8}-{h4}-{h4}-{h4}-{h12}; signing key id {h16}; user.signingkey = {h16}"),
+    made_up("key: uploads/{h8}-{h4}-{h4}-{h4}-{h12}/a.png, and the token bug was fixed in {h40}"),
+    "**Password:** <password>; the password for staging is in 1Password; mysql -p$DB_PASSWORD",
+    'curl -u admin:<password> localhost; sshpass -p "$PASS" ssh box; 密码是<password>',
+    "the password reset page is src/PasswordResetV2Form.tsx; mysql -p shop_development",
     "basic authentication/authorization is off; the key x86_64-unknown-linux-gnu names the target",
 ]
 
