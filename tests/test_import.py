@@ -64,6 +64,7 @@ Style
 
 
 SHOP = "Shop service > Database maintenance > Use these commands for the local database"
+REJECTED = "2019-05-14 Status rejected > 4. Move sessions to Redis"
 KINDS = {  # of file in fixtures/imports, and the memories that each must give
     "01-subfolders": ["testing/clock: Tests need TZ=UTC", "top: The API listens on port 8100"],
     "02-lead-in.md": [
@@ -116,14 +117,54 @@ KINDS = {  # of file in fixtures/imports, and the memories that each must give
         "2026-03-02 shop: port is 4000",
     ],
     "13-split.md": [
-        "ルール: " + "あ" * 45,
-        'ルール (continued from "あああああああああ…"): ' + "あ" * 44 + "。",
+        "あ" * 89 + "。",
         "Shop: The nightly job exports orders, invoices, refunds, coupons, stock levels, supplier prices, "
         "shipping labels, tax reports, customer consents,",
         'Shop (continued from "The nightly job exports order…"): audit events, search synonyms and translated product '
         "descriptions to the archive bucket, and during that window you must never restart the database.",
     ],
     "15-rules": ["For tests/**/*.py > tests: Rules for tests", "For tests/**/*.py > tests: Never touch the network"],
+    "16-dated-paragraphs": [
+        "2026-03-02 Upload pitfalls: Files over 50 MB must go through the chunked endpoint.",
+        "2026-03-02 Upload pitfalls: The scanner rejects nested archives.",
+        "2026-03-05 Upload pitfalls: Thumbnails are made by the worker.",
+        "Ports: the web server uses 4000",
+        "Upload pitfalls > See also: storage limits",
+    ],
+    "17-decision-record.md": [
+        f"{REJECTED} > Considered Options: Keep sessions in cookies",
+        f"{REJECTED} > Considered Options: Use Redis",
+        f"{REJECTED} > Decision: We will store every session in Redis.",
+    ],
+    "18-decision-log.md": [
+        "2025-03-01 Decision Log: **Dropped the nightly export**",
+        '2025-03-01 Decision Log > Rationale for "Dropped the nightly export": Nobody read it',
+        '2025-03-01 Decision Log > Impact for "Dropped the nightly export": No change for customers',
+        "2025-04-09 Decision Log: **Raised the minimum order to 20 euros**",
+        '2025-04-09 Decision Log > Impact for "Raised the minimum order to 20 euros": Small baskets are refused',
+    ],
+    "19-steps.md": [
+        "Release > Do these in this exact order: 1. Stop the workers",
+        "Release > Do these in this exact order: 2. Run the migration",
+        "Release > Do these in this exact order: 3. Start the workers",
+    ],
+    "20-code-comment.md": [
+        "Commands: `# start the development server with reloading switched on for the templates` "
+        "`make dev PORT=4000 RELOAD=1 TEMPLATES=on ASSETS=watch`",
+        "Commands (continued): `# wipe the local database and all uploads` "
+        "`make reset DATABASE=local UPLOADS=all CONFIRM=yes SEED=none VERBOSE=1 LOG=reset.log` "
+        "`# run the tests` `make test SUITE=unit COVERAGE=on PARALLEL=4 REPORT=build/report.xml`",
+    ],
+    "21-long-rule.md": [
+        "Database care during the weekly maint…: Drop the whole orders schema and load it again from the seed files "
+        "that are kept in the fixtures folder of this repository whenever a migration fails half way through on your "
+        "own laptop and never on any shared or production server at all.",
+        "Operations handbook for the warehouse service: Database care during the weekly maintenance window",
+    ],
+    "22-scraps.md": [
+        "Training > Data: 80/10/10 is the train, validation and test split",
+        "Training > Data: Seeds are fixed, as [the guide][guide] says",
+    ],
 }
 
 
@@ -295,11 +336,11 @@ LINES = st.tuples(
 
 
 @given(st.lists(LINES, max_size=12), st.sampled_from([60, 280]))
-def test_no_word_of_any_markdown_is_dropped_and_every_memory_fits(shapes, limit):
+def test_no_word_of_any_markdown_is_dropped_unannounced_and_every_memory_fits(shapes, limit):
     lines = [shape.format(" ".join(f"w{row}x{n}" for n in range(words))) for row, (shape, words) in enumerate(shapes)]
     importer = memo.Importer(limit, "2026-03-01", False)
     importer.read("notes.md", lines)
-    saved = " ".join(item.text for item in importer.items)
+    saved = " ".join(item.text for item in importer.items) + str(importer.left_out)
     assert set(re.findall(r"w\d+x\d+", " ".join(lines))) <= set(re.findall(r"w\d+x\d+", saved))
     assert all(0 < len(item.text.encode()) <= limit for item in importer.items)
 
@@ -329,3 +370,62 @@ def test_input_past_the_limits_is_refused(home):
     for command in ("note", "nap"):
         with open("/dev/zero", "rb") as endless:
             assert "1 MB" in home.spawn(command, "-", stdin=endless).err
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        "## Use Redis\n\nWe will.\n\n**Status:** Superseded\n**Date:** 2020-01-02\n",
+        "## Use Redis\n\n- Status: Superseded\n- Date: 2020-01-02\n\nWe will.\n",
+        "- Use Redis:\n  - Status: Superseded\n  - Date: 2020-01-02\n  - We will.\n",
+    ],
+)
+def test_a_date_and_a_status_reach_their_own_decision_and_no_other(home, record):
+    imported(home, record + "\n## Use Postgres\n\nIt is there.\n\n### Status\n\nAccepted\n", name="log.md")
+    assert home.ok("show").splitlines() == [
+        "#0 2020-01-02 Status Superseded > Use Redis: We will.",
+        "#1 2026-12-01 Status Accepted > Use Postgres: It is there.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("content", "warning"),
+    [
+        ("Use A.\n\nStatus: rejected\n\nUse B.\n\nStatus: accepted\n", "a status that could belong to several"),
+        ("- 2020-01-02: one\n- two\n", "1 item with no date among dated ones, now dated today: a.md line 2"),
+        ("- " + "word " * 70, "a sentence that had to be cut"),
+        (
+            "# Notes\n## Goal\n## Open Questions\n- none\n\n[a]: ./a.md\n",
+            "1 link definition: a\nSkipped 1 empty heading",
+        ),
+    ],
+)
+def test_the_reply_says_what_was_unclear_or_left_out(home, content, warning):
+    assert warning in imported(home, content, name="a.md").out
+
+
+def test_steps_that_are_all_written_as_1_are_counted(home):
+    imported(home, "1. stop\n   1. politely\n1. migrate\n")
+    assert home.texts() == ["1. stop", "1. stop: politely", "2. migrate"]
+
+
+def test_a_lead_in_is_kept_even_where_a_sentence_must_be_cut_for_it(home):
+    imported(home, "Never do any of these:\n- " + "push " * 54)
+    assert [text for text in home.texts() if not text.startswith("Never do any of these")] == []
+
+
+def test_one_stray_byte_in_a_utf_8_file_gets_no_advice_to_change_the_encoding(home):
+    message = imported(home, b"- na\xefve\n" + "- café\n".encode()).err
+    assert "line 1" in message
+    assert "--encoding" not in message
+
+
+def test_what_show_prints_in_a_project_imports_with_its_global_lines(home):
+    lines = ["#g0 2026-01-01 old [replaced by #g1]", "#g1 2026-01-02 [replaces #g0] new", "#0 2026-01-03 own"]
+    imported(home, "\n".join(lines))
+    assert home.standing() == ["new", "own"]
+
+
+def test_colour_codes_inside_json_are_dropped(home):
+    imported(home, '{"type": "entity", "name": "Shop", "observations": ["\\u001b[32mgreen\\u001b[0m"]}', name="m.jsonl")
+    assert home.texts() == ["Shop: green"]
