@@ -179,3 +179,10 @@ def test_binding_options_without_argparse_agrees_with_argparse():
         bound = memo.bind(memo.COMMANDS[name], words)
         parsed = memo.parse_fully([name, *words])[1]
         assert bound == {key: value for key, value in parsed.items() if value}
+
+
+def test_help_lists_the_agents_commands_apart_from_the_owners(home):
+    agents, _, owners = home.spawn("--help").out.partition("The owner's commands:")
+    assert "\n  confirm " in agents
+    assert "\n  redact " in owners
+    assert "background" in home.spawn("sync", "--help").out
