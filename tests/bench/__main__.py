@@ -14,6 +14,16 @@ from quality import costs, retrieval, unasked
 from support import ROOT
 from timing import QUESTION, Bench, sync
 
+# Each part, with the folders of data that it needs.
+PARTS = {
+    "costs": [],
+    "retrieval": ["conversations"],
+    "unasked": ["work"],
+    "times": [],
+    "sync": [],
+    "bulk": [],
+}
+
 
 def made_up_facts() -> list[str]:
     choose = random.Random(0)
@@ -22,32 +32,46 @@ def made_up_facts() -> list[str]:
     return [" ".join(choose.choices(words, k=18)) for _ in range(1200)]
 
 
-def main() -> None:
+def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("conversations", nargs="?", type=Path, help="a folder of LoCoMo .json files")
     parser.add_argument("--facts", type=Path, help="YYYY-MM-DD text lines to build stores from (made-up ones)")
     parser.add_argument("--work", type=Path, help="a folder with notes.tsv, pairs.tsv and prompts.tsv")
-    parser.add_argument("--sizes", type=int, nargs="*", default=[1000, 10_000, 100_000, 1_000_000])
+    parser.add_argument("--sizes", type=int, nargs="+", default=[1000, 10_000, 100_000, 1_000_000])
     parser.add_argument("--python", default=sys.executable, help="the interpreter to install on and compare with")
-    parser.add_argument("--quick", action="store_true", help="leave out sync, doctor, merge and a bulk import")
+    parser.add_argument("--quick", action="store_true", help="leave out the parts sync and bulk")
+    parser.add_argument("--only", nargs="+", choices=PARTS, help="the parts to run (all that have their data)")
     options = parser.parse_args()
+    possible = [part for part, data in PARTS.items() if all(getattr(options, name) for name in data)]
+    for part in options.only or []:
+        if part not in possible:
+            parser.error(f"the part {part} needs these folders: {', '.join(PARTS[part])}")
+    options.parts = set(options.only or possible) - ({"sync", "bulk"} if options.quick else set())
+    return options
+
+
+def main() -> None:
+    options = parse_options()
+    parts, python = options.parts, options.python
     lines = options.facts.read_text(encoding="utf-8-sig").splitlines() if options.facts else []
     facts = [line[11:] for line in lines if line.strip()] or made_up_facts()
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
-        costs(facts, scratch)
-        if options.conversations:
+        if "costs" in parts:
+            costs(facts, scratch)
+        if "retrieval" in parts:
             retrieval(options.conversations, scratch)
-        if options.work:
-            unasked(options.work, scratch, options.python)
-        bench = Bench(scratch, options.python)
-        for total in options.sizes:
-            bench.commands(facts, total)
-        if not options.quick:
+        if "unasked" in parts:
+            unasked(options.work, scratch, python)
+        if "times" in parts:
+            bench = Bench(scratch / "times", python)
+            for total in options.sizes:
+                bench.commands(facts, total)
+        if "sync" in parts:
             for total in sorted({10_000, 100_000}.intersection(options.sizes)):
-                sync(facts, scratch, options.python, total)
-            for total in [size for size in options.sizes if size >= 1_000_000]:
-                bench.bulk(facts, total)
+                sync(facts, scratch, python, total)
+        if "bulk" in parts:
+            Bench(scratch / "bulk", python).bulk(facts, max(options.sizes))
 
 
 if __name__ == "__main__":

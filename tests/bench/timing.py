@@ -25,8 +25,8 @@ NOTE = "The export job needs a session pool, because advisory locks break in tra
 class Bench(ScratchHome):
     """Times commands, each run in turn with its baseline."""
 
-    def __init__(self, scratch: Path, python: str) -> None:
-        super().__init__(scratch / "home", python)
+    def __init__(self, folder: Path, python: str) -> None:
+        super().__init__(folder, python)
         self.repository, self.project_store = self.project("project")
         self.bare, self.log = [python, "-c", "pass"], self.store / "LOG.txt"
         self.grep = ["grep", "-i", RARE, str(self.log)]
