@@ -10,6 +10,8 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parent.parent))  # for support
 
+from at_work import at_work
+from codebase import Codebase
 from quality import costs, retrieval, unasked
 from support import ROOT
 from timing import QUESTION, Bench, sync
@@ -19,6 +21,7 @@ PARTS = {
     "costs": [],
     "retrieval": ["conversations"],
     "unasked": ["work"],
+    "code": ["code", "work"],
     "times": [],
     "sync": [],
     "bulk": [],
@@ -37,7 +40,8 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("conversations", nargs="?", type=Path, help="a folder of LoCoMo .json files")
     parser.add_argument("--facts", type=Path, help="YYYY-MM-DD text lines to build stores from (made-up ones)")
     parser.add_argument("--work", type=Path, help="a folder with notes.tsv, pairs.tsv and prompts.tsv")
-    parser.add_argument("--sizes", type=int, nargs="+", default=[1000, 10_000, 100_000, 1_000_000])
+    parser.add_argument("--code", type=Path, help="a folder with notes.tsv, tasks.jsonl and repo.bundle; needs --work")
+    parser.add_argument("--sizes", type=int, nargs="+", default=[500, 1000, 10_000, 100_000, 1_000_000])
     parser.add_argument("--python", default=sys.executable, help="the interpreter to install on and compare with")
     parser.add_argument("--quick", action="store_true", help="leave out the parts sync and bulk")
     parser.add_argument("--only", nargs="+", choices=PARTS, help="the parts to run (all that have their data)")
@@ -63,6 +67,9 @@ def main() -> None:
             retrieval(options.conversations, scratch)
         if "unasked" in parts:
             unasked(options.work, scratch, python)
+        if "code" in parts:
+            codebase = Codebase(options.code, options.work, scratch / "code", python)
+            at_work(codebase, options.code)
         if "times" in parts:
             bench = Bench(scratch / "times", python)
             for total in options.sizes:

@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from pathlib import Path
 
-from support import ROOT, record
+from support import ROOT, asked, nap_words, record
 
 RARE = "zeppelin"
 SUMMARY = ("the decision, its reason and the exact numbers; " * 5)[:220]
@@ -77,14 +77,19 @@ class ScratchHome:
     def memo(self, *words: str, cwd: Path | None = None) -> str:
         return self.run([self.tool, *words], cwd)
 
-    def hook(self, event: str, cwd: Path, **fields: str) -> str:
+    def hook(self, event: str, cwd: Path, **fields: object) -> str:
         """What the installed hook gives the model."""
         reply = self.run(self.hooks[event], cwd, json.dumps({"hook_event_name": event, "cwd": str(cwd), **fields}))
         return json.loads(reply)["hookSpecificOutput"]["additionalContext"] if reply else ""
 
-    def project(self, name: str) -> tuple[Path, Path]:
-        """A new repository, and the store that its first session gives it."""
-        self.run(["git", "init", name])
+    def settle(self, cwd: Path) -> None:
+        """Write every summary that is due."""
+        while asked(reply := self.memo("nap", cwd=cwd)):
+            self.memo(*nap_words(reply, lambda block: SUMMARY), cwd=cwd)
+
+    def project(self, name: str, source: Path | None = None) -> tuple[Path, Path]:
+        """A new repository or a clone, and the store that its first session gives it."""
+        self.run(["git", "clone", str(source.resolve()), name] if source else ["git", "init", name])
         self.hook("SessionStart", self.home / name)
         return self.home / name, next((self.home / ".optmem/projects").glob(f"{name}-*"))
 

@@ -5,14 +5,18 @@ from __future__ import annotations
 import json
 import os
 import random
+import re
 import shutil
 import statistics
 import subprocess
+import sysconfig
 import time
+from collections.abc import Callable
 from pathlib import Path
 
-from homes import RARE, SUMMARY, ScratchHome, build_store, cut, write_log
-from support import ROOT, asked, nap_words, record
+from events import read_event
+from homes import RARE, ScratchHome, build_store, cut, write_log
+from support import ROOT, record
 
 COMMON, QUESTION = "paint|dance", "Which adoption agencies did Caroline research?"
 PROMPT = (
@@ -20,6 +24,8 @@ PROMPT = (
     "pool. Can you find the cause, and tell me whether Caroline must research it?"
 )
 NOTE = "The export job needs a session pool, because advisory locks break in transaction mode, {unique}"
+ABOUT_THE_READ = "_SubParsersAction in argparse.py copies its namespace back, so a default there beats the parent's"
+MODULES = ["argparse", "configparser", "difflib", "inspect", "ipaddress", "mailbox", "pdb", "pickle", "tarfile"]
 
 
 class Bench(ScratchHome):
@@ -39,10 +45,16 @@ class Bench(ScratchHome):
         rounds: int,
         cwd: Path | None = None,
         stdin: str = "{}",
+        prepare: Callable[[], object] = lambda: None,
     ) -> None:
+        """`prepare` is called before each measured run, and is not timed."""
         self.run(command, cwd, stdin)  # which warms the caches
+        prepare()
         peak = self.megabytes(command, cwd, stdin)
-        pairs = [(self.seconds(command, cwd, stdin), self.seconds(baseline)) for _ in range(rounds)]
+        pairs = []
+        for _ in range(rounds):
+            prepare()
+            pairs.append((self.seconds(command, cwd, stdin), self.seconds(baseline)))
         ours, theirs = map(statistics.median, zip(*pairs))
         ratio = statistics.median(a / b for a, b in pairs)  # neighbours in time meet the same load
         against = "python" if baseline[0] == self.python else "grep"
@@ -64,18 +76,47 @@ class Bench(ScratchHome):
         wake, ping = map(statistics.median, zip(*pairs))
         print(f"| `wake` over MCP | {wake * 1e3:.1f} | ping {ping * 1e3:.2f} | | |")
 
+    def tool_hook(self, facts: list[str], total: int) -> None:
+        """Each run is a new session's read of 500 lines, which some of the memories are about."""
+        for store in (self.store, self.project_store):
+            build_store(store, about_code(facts), total)
+        os.sync()
+        hook = self.hooks["PostToolUse"]
+        for name, folder in (("Tool hook", self.home), ("Tool hook in a project", self.repository)):
+            read = read_event(folder / "argparse.py", source_of("argparse"), [1001, 1500])
+            self.memo("note", ABOUT_THE_READ, cwd=folder)  # which also does the audit that this hook leaves to others
+            event = json.dumps({"session_id": "{unique}", "cwd": str(folder), **read})
+            recalled = self.run(hook, folder, event).count("Recalled #")
+            self.compare(f"{name}, 500 lines read, {recalled} recalled", hook, self.bare, 100, folder, event)
+
+    def prompt_after_copy(self, event: str) -> None:
+        """The log has the same bytes, but another program has written them."""
+        hook, backup = self.hooks["UserPromptSubmit"], self.home / "backup.txt"
+        shutil.copyfile(self.log, backup)
+
+        def copy() -> None:
+            self.run(["cp", str(backup), str(self.log)])
+
+        before = self.run(hook, None, event).count("Recalled #")
+        copy()
+        after = self.run(hook, None, event).count("Recalled #")
+        name = f"Prompt hook after a `cp` over the log, {after} recalled of {before}"
+        self.compare(name, hook, self.bare, 9, None, event, copy)
+        backup.unlink()
+        self.memo("wake")  # for the audit, which no later row should pay for
+
     def commands(self, facts: list[str], total: int) -> None:
+        print(f"| {total:,} memories | ms | Baseline, ms | Ratio | Peak MB |\n|---|---|---|---|---|")
+        self.tool_hook(facts, total)
         for store in (self.store, self.project_store):
             build_store(store, facts, total)
         bare, tool, project = self.bare, self.tool, self.repository
         start, on_prompt = self.hooks["SessionStart"], self.hooks["UserPromptSubmit"]
         event = {"session_id": "{unique}", "source": "startup"}
-        print(f"| {total:,} memories | ms | Baseline, ms | Ratio | Peak MB |\n|---|---|---|---|---|")
         self.compare("`note`", [tool, "note", NOTE], bare, 100)
         self.compare("`note` in a project", [tool, "note", NOTE], bare, 100, project)
         for folder in (self.home, project):  # so that wake has no request to print
-            while asked(reply := self.memo("nap", cwd=folder)):
-                self.memo(*nap_words(reply, lambda block: SUMMARY), cwd=folder)
+            self.settle(folder)
         os.sync()
         self.compare("`wake`", [tool, "wake"], bare, 100)
         self.compare("`wake` in a project", [tool, "wake"], bare, 100, project)
@@ -84,6 +125,7 @@ class Bench(ScratchHome):
         self.compare("Start-up hook in a project", start, bare, 100, project, json.dumps(event))
         self.compare("Prompt hook", on_prompt, bare, 100, None, json.dumps({**event, "prompt": PROMPT}))
         self.compare("Prompt hook in a project", on_prompt, bare, 100, project, json.dumps({**event, "prompt": PROMPT}))
+        self.prompt_after_copy(json.dumps({**event, "prompt": f"Is it true that {facts[0]}"}))
         self.mcp_wake()
         self.compare("`recall`, rare", [tool, "recall", RARE], self.grep, 9)
         self.compare("`recall`, common", [tool, "recall", COMMON], ["grep", "-iE", COMMON, str(self.log)], 9)
@@ -164,6 +206,17 @@ def sync(facts: list[str], scratch: Path, python: str, total: int) -> None:
     for name, seconds in times.items():
         print(f"| {name} | {statistics.median(seconds) * 1e3:.0f} | {statistics.median(seconds) / fetch:.0f} |")
     print(f"\nThe repository: {first:.1f} MB at first, {megabytes():.1f} MB after 100 syncs, with no `git gc`.\n")
+
+
+def source_of(module: str) -> str:
+    return Path(sysconfig.get_path("stdlib"), f"{module}.py").read_text(encoding="utf-8")
+
+
+def about_code(facts: list[str]) -> list[str]:
+    """The facts, with one in five naming a function of the standard library and its file."""
+    choose = random.Random(0)
+    names = [f"{name}() in {each}.py" for each in MODULES for name in re.findall(r"def (\w+[a-z])\(", source_of(each))]
+    return [fact if n % 5 else cut(f"{choose.choice(names)}: {fact}", 250) for n, fact in enumerate(facts)]
 
 
 def longer(facts: list[str]) -> list[str]:
