@@ -12,6 +12,7 @@ sys.path.append(str(Path(__file__).resolve().parent.parent))  # for support
 
 from at_work import at_work
 from codebase import Codebase
+from overtaken import overtaken
 from quality import costs, retrieval, unasked
 from support import ROOT
 from timing import QUESTION, Bench, sync
@@ -70,6 +71,7 @@ def main() -> None:
         if "code" in parts:
             codebase = Codebase(options.code, options.work, scratch / "code", python)
             at_work(codebase, options.code)
+            overtaken(codebase)
         if "times" in parts:
             bench = Bench(scratch / "times", python)
             for total in options.sizes:
