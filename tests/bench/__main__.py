@@ -15,7 +15,8 @@ from codebase import Codebase
 from overtaken import overtaken
 from quality import costs, retrieval, unasked
 from support import ROOT
-from timing import QUESTION, Bench, sync
+from syncing import fleets, sync
+from timing import QUESTION, Bench
 
 # Each part, with the folders of data that it needs.
 PARTS = {
@@ -79,6 +80,7 @@ def main() -> None:
         if "sync" in parts:
             for total in sorted({10_000, 100_000}.intersection(options.sizes)):
                 sync(facts, scratch, python, total)
+            fleets(facts, scratch, python)
         if "bulk" in parts:
             Bench(scratch / "bulk", python).bulk(facts, max(options.sizes))
 

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from events import read_event
 from homes import RARE, ScratchHome, build_store, cut, write_log
-from support import ROOT, record
+from support import ROOT
 
 COMMON, QUESTION = "paint|dance", "Which adoption agencies did Caroline research?"
 PROMPT = (
@@ -172,40 +172,6 @@ class Bench(ScratchHome):
             )
             measure(f"`show --all`, a chain of {length:,} corrections", "show", "--all")
         print()
-
-
-def sync(facts: list[str], scratch: Path, python: str, total: int) -> None:
-    """Two machines and a bare repository. The baseline is a `git fetch` that finds nothing."""
-    ours, theirs = (ScratchHome(scratch / f"{name}-{total}", python) for name in ("ours", "theirs"))
-    place = scratch / f"place-{total}.git"
-    ours.run(["git", "init", "--bare", str(place)])
-    build_store(ours.store, facts, total)
-    ours.memo("sync", str(place))
-    theirs.memo("sync", str(place))
-    ours.memo("sync")
-    ours.run(["git", "clone", str(place), "clone"])
-    fetch = statistics.median(ours.seconds(["git", "fetch"], ours.home / "clone") for _ in range(9))
-
-    def megabytes() -> float:
-        return sum(path.stat().st_size for path in place.rglob("*") if path.is_file()) / 1e6
-
-    times = {
-        "Nothing new": [ours.seconds([ours.tool, "sync"]) for _ in range(9)],
-        "Ten notes out": [],
-        "Ten notes in": [],
-    }
-    first = megabytes()
-    for round in range(50):
-        with open(ours.store / "LOG.txt", "ab") as log:
-            ids = range(log.tell() // 320, log.tell() // 320 + 10)
-            log.writelines(record(id, facts[(round * 10 + id) % len(facts)], "2026-06-01") for id in ids)
-        times["Ten notes out"].append(ours.seconds([ours.tool, "sync"]))
-        times["Ten notes in"].append(theirs.seconds([theirs.tool, "sync"]))
-    assert (ours.store / "LOG.txt").read_bytes() == (theirs.store / "LOG.txt").read_bytes()
-    print(f"| `sync`, {total:,} memories | ms | Ratio to `git fetch` |\n|---|---|---|")
-    for name, seconds in times.items():
-        print(f"| {name} | {statistics.median(seconds) * 1e3:.0f} | {statistics.median(seconds) / fetch:.0f} |")
-    print(f"\nThe repository: {first:.1f} MB at first, {megabytes():.1f} MB after 100 syncs, with no `git gc`.\n")
 
 
 def source_of(module: str) -> str:
