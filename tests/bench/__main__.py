@@ -12,8 +12,9 @@ sys.path.append(str(Path(__file__).resolve().parent.parent))  # for support
 
 from at_work import at_work
 from codebase import Codebase
+from costs import costs, needless_hints
 from overtaken import overtaken
-from quality import costs, retrieval, unasked
+from quality import retrieval, unasked
 from support import ROOT
 from syncing import fleets, sync
 from timing import QUESTION, Bench
@@ -64,7 +65,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         if "costs" in parts:
-            costs(facts, scratch)
+            costs(facts, scratch, python)
         if "retrieval" in parts:
             retrieval(options.conversations, scratch)
         if "unasked" in parts:
@@ -73,6 +74,7 @@ def main() -> None:
             codebase = Codebase(options.code, options.work, scratch / "code", python)
             at_work(codebase, options.code)
             overtaken(codebase)
+            needless_hints([row[3] for row in codebase.notes], scratch, python)
         if "times" in parts:
             bench = Bench(scratch / "times", python)
             for total in options.sizes:

@@ -1,4 +1,4 @@
-"""What memo costs an agent, and how well it finds memories, asked and unasked."""
+"""How well memo finds memories, asked and unasked."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 
+from costs import hint_bytes
 from homes import SUMMARY, ScratchHome, cut, write_log
 from support import asked, memo, nap_words
 
@@ -23,31 +24,6 @@ def call(store: Path, *words: str) -> str:
     reply = memo.dispatch(context, *memo.parse(list(words)))
     assert reply.status == 0, reply.errors
     return "\n".join(reply.lines) + "\n"
-
-
-# ---- Calls and bytes
-
-
-def hint_bytes(reply: str) -> int:
-    return sum(len(line.encode()) for line in re.findall(r"(?m)^(?:Similar #|If one is).*\n", reply))
-
-
-def costs(facts: list[str], scratch: Path) -> None:
-    """An agent that answers every request, with summaries of 220 bytes."""
-    store = scratch / "costs"
-    store.mkdir()
-    calls = size = hints = 0
-    for fact in facts[:256]:
-        reply = call(store, "note", fact)
-        calls += 1
-        size += len(reply.encode())
-        hints += hint_bytes(reply)
-        while "\nRun: " in reply:
-            typed = reply.rpartition("\nRun: ")[2].replace("<your line>", SUMMARY)
-            reply = call(store, *nap_words(reply, lambda block: SUMMARY))
-            calls += 1
-            size += len(typed.encode()) + len(reply.encode())
-    print(f"Per note, over 256: {calls / 256:.3f} tool calls, {size / 256:.0f} bytes, {hints / 256:.0f} in hints\n")
 
 
 # ---- Retrieval
