@@ -146,11 +146,18 @@ class Bench(ScratchHome):
         lines, other, log = self.home / "lines.txt", self.home / "other", self.log
         print(f"| {total:,} memories | Seconds | Peak MB |\n|---|---|---|")
 
-        def measure(name: str, *words: str) -> None:
+        def measure(name: str, *words: str, stdin: str = "{}") -> None:
             start = time.perf_counter()
-            peak = self.megabytes([self.tool, *words])
+            peak = self.megabytes([self.tool, *words], None, stdin)
             print(f"| {name} | {time.perf_counter() - start:.1f} | {peak:.0f} |")
 
+        shutil.rmtree(self.store)  # with its caches
+        build_store(self.store, facts, total)
+        event = json.dumps({"session_id": "{unique}", "source": "startup"})
+        measure("The first start-up hook, on another program's store", *self.hooks["SessionStart"][1:], stdin=event)
+        measure("The second", *self.hooks["SessionStart"][1:], stdin=event)
+        assert "You are awake." in self.hook("SessionStart", self.home)
+        shutil.rmtree(self.store)
         build_store(self.store, facts, total)
         measure("`doctor`, healthy", "doctor")
         log.write_bytes(stripped(log))
