@@ -170,6 +170,7 @@ def test_a_hook_recalls_only_while_it_holds_the_sessions_lock(past, monkeypatch)
     past.ok("wake")
     with memo.Lock(str(past.store / ".cache")):
         assert past.reads("fees.py", MODULE) == ""
+        assert past.event(source="startup").endswith("You are awake.")
 
 
 def test_a_session_that_cannot_be_saved_gets_no_line_after_every_call(past):
