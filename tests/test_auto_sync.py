@@ -43,7 +43,7 @@ def test_a_note_on_one_machine_is_in_the_next_past_on_another(home, place, kind)
     if kind == "git":
         home.git("init", "--bare", place)
     laptop = home.machine("laptop")
-    home.ok("sync", place)
+    assert "the hooks sync with it" in home.ok("sync", place)
     laptop.ok("sync", place)
     home.ok("note", "staging needs the VPN")
     after_a_note(home)

@@ -89,8 +89,8 @@ def test_hooks_that_are_off_start_no_job(overtaken):
 
 def test_confirm_clears_a_label_until_the_next_change_with_no_week_of_grace(overtaken):
     overtaken.ok("check")
-    assert "now 2" in overtaken.ok("confirm", "0")
-    assert "now 2" in overtaken.ok("confirm", "0")
+    assert overtaken.ok("confirm", "0") == "Confirmed #0. Saved as #2.\n"
+    assert "#2 is already confirmed" in overtaken.ok("confirm", "0")
     assert CHANGED not in overtaken.ok("wake")
     assert labels(overtaken.ok("check")) == [("1", "setup.py is gone")]
     overtaken.commit("2026-03-03", {"fees.py": FLAT})
