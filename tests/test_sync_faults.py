@@ -372,3 +372,124 @@ def test_redact_reaches_a_short_line_that_was_added_by_hand_in_the_backups(home)
     home.ok("doctor", "--fix")
     home.ok("redact", "1", "--yes")
     assert home.run("grep", "-r", "pin 1234", str(home.store)).status == 1
+
+
+def test_a_redaction_after_a_renaming_reaches_the_copy_under_the_old_origin(home, laptop, place):
+    project(home, "shop", SHOP).ok("note", "hunter2")
+    home.ok("sync", place)
+    laptop.ok("sync", place)
+    home.git("remote", "set-url", "origin", "host.example:team/store")
+    home.ok("init", "--project")
+    home.ok("sync")
+    home.ok("redact", "0", "--yes")
+    home.ok("sync")
+    assert home.run("grep", "-r", "hunter2", str(place), str(home.path / ".optmem")).status == 1
+
+
+@pytest.mark.parametrize("first", ["start", "sync"])
+def test_a_store_that_gains_anothers_origin_is_merged_with_it(home, place, first):
+    project(home, "shop", SHOP).ok("note", "older")
+    home.ok("sync", place)
+    project(home, "scratch").git("remote", "add", "origin", SHOP)
+    home.ok("config", "AUTO_SYNC=off", "--global")
+    home.ok("note", "newer")
+    if first == "start":
+        home.event(source="startup")
+    else:
+        home.ok("sync")
+    assert home.standing() == ["newer", "older"]
+
+
+def test_projects_use_on_one_machine_joins_the_stores_on_the_other(home, laptop, place):
+    for machine in (home, laptop):
+        project(machine, "shop", SHOP).ok("note", "upstream")
+        project(machine, "fork", "host.example:jo/shop").ok("note", "in the fork")
+        machine.ok("sync", place)
+    home.ok("projects", "--use", "shop")
+    sync_all(home, laptop)
+    before = snapshot(place)
+    sync_all(home, laptop)
+    assert laptop.standing() == ["in the fork", "upstream"]
+    assert snapshot(place) == before
+
+
+@pytest.mark.parametrize("way", ["new", "origin removed first", "clone deleted", "clone renamed"])
+def test_nothing_done_in_a_clone_that_became_another_project_stays_in_the_old_store(home, place, team, way):
+    public = project(home, "public", SHOP).cwd
+    home.ok("note", "a team fact")
+    home.ok("sync", place)
+    home.ok("sync", "--project", team)
+    project(home, "private", SHOP).git("remote", "remove", "origin")
+    if way != "origin removed first":
+        home.git("remote", "add", "origin", "host.example:jo/private")
+    home.ok("retire", "0", "--why", "confidential")
+    home.ok("note", "confidential")
+    if way == "clone deleted":
+        shutil.rmtree(home.cwd)
+        home.cwd = public
+        assert "is now in" in home("init", "--project").err
+    else:
+        home.cwd = home.cwd.rename(home.path / ("renamed" if way == "clone renamed" else "private"))
+        assert "confidential" in home.ok("projects", "--new")
+    home.cwd = public
+    home.ok("sync")
+    assert home.standing() == ["a team fact"]
+    assert "confidential" not in str(snapshot(team))
+    assert "confidential" not in home.ok("show", "--all")
+
+
+def test_a_teammates_redaction_leaves_the_owners_place_in_the_same_sync(home, laptop, place, team):
+    project(home, "shop", SHOP).ok("note", "hunter2")
+    home.ok("sync", place)
+    home.ok("sync", "--project", team)
+    project(laptop, "shop", SHOP).ok("sync", "--project", team)
+    laptop.ok("redact", "0", "--yes")
+    laptop.ok("sync")
+    home.ok("sync")
+    assert "hunter2" not in str(snapshot(place))
+
+
+def test_a_machine_with_no_origin_is_no_bridge_between_two_origins(home, laptop, place):
+    desktop = home.machine("desktop")
+    for machine in (home, laptop, desktop):
+        project(machine, "api").ok("sync", place)
+    sync_all(home, laptop, desktop)
+    home.git("remote", "add", "origin", "host.example:x/api")
+    laptop.git("remote", "add", "origin", "host.example:y/api")
+    home.ok("note", "of x")
+    sync_all(laptop, home, desktop)
+    assert laptop.standing() == []
+
+
+def test_after_a_reinstall_a_teams_project_with_no_origin_finds_its_store(home, place, team):
+    project(home, "api").ok("note", "kept")
+    home.ok("sync", "--project", team)
+    home.ok("sync", place)
+    shutil.rmtree(home.path / ".optmem")
+    home.ok("init")
+    home.ok("sync", place)
+    assert home.standing() == ["kept"]
+
+
+def test_a_clone_that_still_has_the_old_origin_after_a_renaming_holds_nothing_up(home):
+    stale = project(home, "stale", SHOP).cwd
+    project(home, "shop", SHOP).git("remote", "set-url", "origin", "host.example:team/store")
+    home.ok("init", "--project")
+    home.cwd = stale
+    assert home.event(source="startup").startswith("Your memory")
+
+
+def test_odd_folders_in_a_teams_place_are_no_news_and_cost_no_past(home):
+    project(home, "shop").ok("sync", "--project", ".memo")
+    (own,) = (home.cwd / ".memo/team").iterdir()
+    shutil.copytree(own, own.with_name("vm copy"))
+    (home.cwd / ".memo/team/x/y/index.txt").mkdir(parents=True)
+    assert home.event(source="startup").startswith("Your memory")
+
+
+def test_a_dry_run_of_joining_a_team_shows_its_notes_and_leaves_nothing(home, laptop):
+    project(laptop, "shop").ok("note", "theirs")
+    laptop.ok("sync", "--project", ".memo")
+    shutil.copytree(laptop.cwd / ".memo", home.repository("shop") / ".memo")
+    assert "In: #0 2026-03-01 theirs" in home.ok("sync", "--project", ".memo", "--dry-run")
+    assert list(home.path.glob(".optmem/*/*shop*")) == []
