@@ -493,3 +493,16 @@ def test_a_dry_run_of_joining_a_team_shows_its_notes_and_leaves_nothing(home, la
     shutil.copytree(laptop.cwd / ".memo", home.repository("shop") / ".memo")
     assert "In: #0 2026-03-01 theirs" in home.ok("sync", "--project", ".memo", "--dry-run")
     assert list(home.path.glob(".optmem/*/*shop*")) == []
+
+
+def test_a_clone_that_found_its_store_by_origin_after_a_reinstall_still_notices_a_change(home, laptop, place):
+    project(home, "blog", SHOP).ok("note", "kept")
+    home.ok("sync", place)
+    project(laptop, "blog", SHOP)
+    shutil.rmtree(laptop.path / ".optmem")
+    laptop.ok("init")
+    laptop.ok("sync", place)
+    laptop.ok("init", "--project")
+    laptop.git("remote", "set-url", "origin", "host.example:team/renamed")
+    assert "origin has changed" in laptop("sync").err
+    assert laptop.standing() == ["kept"]
