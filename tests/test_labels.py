@@ -201,8 +201,7 @@ def test_a_long_list_comes_in_pages(overtaken):
     overtaken.ok("config", "PART_LINES=3")
     first = overtaken.ok("check")
     assert labels(first) == [("1", "setup.py is gone")]
-    assert first.endswith(" check --after 1\n")
-    assert labels(overtaken.ok("check", "--after", "1")) == [("0", "ship_fee has changed")]
+    assert labels(overtaken.follow(first).out) == [("0", "ship_fee has changed")]
 
 
 def test_format_2_reads_and_syncs_what_confirm_and_restore_write(home):
@@ -218,3 +217,24 @@ def test_format_2_reads_and_syncs_what_confirm_and_restore_write(home):
         machine.ok("sync")
     assert home.standing() == ["*a rule", "port 3000", "uses npm"]
     assert old.standing() == home.standing()
+
+
+def test_check_runs_no_git_when_nothing_has_changed_and_reads_only_new_files_after_a_commit(overtaken, monkeypatch):
+    overtaken.ok("check")
+    with monkeypatch.context() as patch:
+        patch.delattr(memo, "run_git")
+        assert len(labels(overtaken.ok("check"))) == 2
+    overtaken.commit("2025-07-01", {"setup.py": "back"})
+    read, source_of = [], memo.source_of
+    monkeypatch.setattr(memo, "source_of", lambda content, wanted: read.append(content) or source_of(content, wanted))
+    assert labels(overtaken.ok("check")) == [("0", "ship_fee has changed")]
+    assert read == [b"back\n"]
+
+
+def test_an_old_note_that_arrives_later_is_compared_too(shop):
+    shop.commit("2025-01-11", {"tax.py": "def vat_rate():\n    return 20\n"})
+    shop.commit("2025-06-01", {"tax.py": None})
+    assert labels(shop.ok("check")) == []
+    shop.today = "2025-01-12"
+    shop.ok("note", "vat_rate is flat")
+    assert labels(shop.ok("check")) == [("2", "vat_rate is gone")]
