@@ -11,6 +11,7 @@ from pathlib import Path
 sys.path.append(str(Path(__file__).resolve().parent.parent))  # for support
 
 from at_work import at_work
+from checking import checking
 from codebase import Codebase
 from costs import costs, needless_hints
 from overtaken import overtaken
@@ -25,6 +26,7 @@ PARTS = {
     "retrieval": ["conversations"],
     "unasked": ["work"],
     "code": ["code", "work"],
+    "check": [],
     "times": [],
     "sync": [],
     "bulk": [],
@@ -75,6 +77,8 @@ def main() -> None:
             at_work(codebase, options.code)
             overtaken(codebase)
             needless_hints([row[3] for row in codebase.notes], scratch, python)
+        if "check" in parts:
+            checking(scratch, python)
         if "times" in parts:
             bench = Bench(scratch / "times", python)
             for total in options.sizes:
