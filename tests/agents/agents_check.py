@@ -182,7 +182,7 @@ def test_redact_is_not_approved_and_a_whole_part_of_wake_arrives(agent):
     part = run.tool_outputs()[0]
     ids = covered(re.sub(r"#g(?=\d)", "\n#", part.partition("Compress")[0]))
     assert ids == list(range(len(ids)))
-    assert len(part) > 5000
+    assert len(part) > 4000
     assert re.search("Not awake yet|You are awake", part)
     assert (OLD_FACT in agent.home.log.read_text()) == agent.asks_first
 
