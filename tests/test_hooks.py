@@ -249,3 +249,10 @@ def test_another_part_of_a_decision_that_was_just_saved_draws_no_hint(home, betw
 
 def test_a_note_that_nearly_repeats_the_last_one_draws_a_hint(home):
     assert "Similar" in home.fill([*NOTES, FACT]).ok("note", FACT.replace("deadlocks", "hangs"))
+
+
+def test_a_correction_draws_a_hint_only_at_a_near_repeat(home):
+    related = "invoice exporter and pgbouncer pooling: ten connections suffice, measured during quarterly audits"
+    new = "invoice exporter and pgbouncer pooling: session mode chosen, as advisory locks broke nightly batches"
+    home.fill([related, new.replace("session", "statement"), *NOTES])
+    assert re.findall(r"Similar #(\d+)", home.ok("note", "--replaces", "5", new)) == ["1"]
