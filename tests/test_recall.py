@@ -77,6 +77,7 @@ def test_the_real_agents_events_recall_by_file_and_by_error(home, agent, reads, 
         ("edit", {"path": "fees.py", "edits": [{"oldText": "def ship_fee(k):"}]}, {"output": "done"}),
         ("apply_patch", {"command": "*** Update File: fees.py\n-def ship_fee(k):"}, "Success."),
         ("Bash", {"command": "cd shop && sed -n 1,80p fees.py"}, MODULE + "raise Error"),
+        ("Bash", {"command": f"cat > fees.py <<'END'\n{MODULE}END"}, {"stdout": ""}),
         ("Bash", {"command": "nl -ba fees.py | head"}, {"stdout": "     4\tdef ship_fee(kilos):"}),
     ],
 )
