@@ -112,6 +112,12 @@ def test_a_failed_command_recalls_the_note_that_quotes_its_error(past, failure):
     assert recalled(past.event(tool_name="Bash", tool_input={"command": "make"}, **failure)) == [1]
 
 
+def test_a_quoted_error_is_recalled_even_from_a_long_output(past):
+    noise = " ".join(f"step{number}" for number in range(70))
+    failure = f"Exit code 2\n{noise}\nfatal: cannot locate libvips headers"
+    assert recalled(past.event(tool_name="Bash", tool_input={"command": "make"}, error=failure)) == [1]
+
+
 def test_naming_a_file_is_enough_only_when_all_of_it_was_read(home):
     home.fill(["finance signs off each change to fees.py", *NOTES])
     part = {"file_path": "fees.py", "offset": 900}
