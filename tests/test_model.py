@@ -4,7 +4,7 @@ import random
 import shutil
 
 import pytest
-from support import HARMLESS, SCALE, Machines, snapshot
+from support import HARMLESS, SCALE, Machines, World, snapshot
 
 INJURIES = ["stripped", "CRLF", "BOM", "no last newline", "NUL tail", "pasted twice"]
 
@@ -91,3 +91,11 @@ def test_machines_that_sync_through_a_folder_whose_files_come_late_or_half_writt
 
     machines = Machines(homes, choose, only_notes=seed % 4 == 0)
     play(machines, 80, lambda home: deliver(home, 0.85), lambda: [deliver(home, 1) for home in homes], files)
+
+
+@pytest.mark.parametrize("seed", range(10 * SCALE))
+def test_machines_and_a_team_that_sync_through_mishaps(bare_home, monkeypatch, seed):
+    """A fifth of the histories have a machine on format 2, and one in fifty, a short one, goes through git."""
+    through_git = seed % 50 == 0
+    world = World(bare_home.path, seed, monkeypatch, has_format_2=seed % 5 == 4, through_git=through_git)
+    world.play(range(15 if through_git else 40))

@@ -5,4 +5,5 @@ from .faults import HARMLESS, is_killed, sabotage, swap
 from .formats import TODAY, asked, covered, fact, hook_text, nap_words, record, snapshot, tiles
 from .home import Home, Result
 from .machines import SCALE, Machines
+from .mishaps import World
 from .source import FIXTURES, ROOT, SYSTEM_PATH, memo, restore

@@ -1,0 +1,609 @@
+"""An owner's three machines and a teammate's, all that befalls them, and a model of what must be true afterwards.
+
+Every text is a number in angle brackets. A *space* is the global memory or an origin: the stores that should agree.
+Each step is printed, so that a failure shows its history.
+"""
+
+import collections
+import contextlib
+import errno
+import functools
+import hashlib
+import json
+import os
+import random
+import re
+import shutil
+import types
+from pathlib import Path
+
+from .faults import sabotage, swap
+from .formats import asked, nap_words, snapshot
+from .home import Home, Result
+from .source import FORMAT_2, memo, released_file
+
+GLOBAL, SHOP, BLOG = "global", "host.example/team/shop", "host.example/jo/blog"  # a team shares the shop
+TEAM = "team"
+STANDS, ENDED, ERASED = "stands", "has ended", "is erased"
+
+
+@functools.cache
+def format_2():
+    """That release as a module, since a process for each command would take ten times as long."""
+    module = types.ModuleType("memo_format_2")
+    exec(compile(released_file(FORMAT_2, "memo"), FORMAT_2, "exec"), vars(module))
+    return module
+
+
+def texts_in(content):
+    return set(re.findall(r"<\d+>", str(content)))
+
+
+def standing_in(rows):
+    return {row["text"] for row in rows if row["stands"]}
+
+
+def space_in(record):
+    """The space that a store's PROJECT or a copy's index names."""
+    found = re.search(r"(?m)^origin = (.+)", record)
+    return found[1] if found else GLOBAL
+
+
+def former_origins(store):
+    """A clone that has one of these has not changed, as far as its store is concerned."""
+    return re.findall(r"(?m)^was = (.+)", (store / "PROJECT").read_text())
+
+
+def fingerprint(date, text):
+    return f"{date} {hashlib.sha256(text.encode()).hexdigest()[:16]}"
+
+
+class Claim:
+    """What a command has acknowledged of a text. It must come true in one of the `spaces`, which a renaming adds to."""
+
+    def __init__(self, text, state, space, endings):
+        self.text, self.state, self.spaces, self.endings = text, state, {space}, endings
+
+
+class Machine(Home):
+    def __init__(self, path, release):
+        super().__init__(path)
+        self.name, self.release, self.installation = path.name, release, path / ".optmem"
+        self.origins = {}  # by clone
+        self.changed = {}  # by clone: its store and that one's size, until the owner has said what the change means
+        self.unsynced = []  # claims that only this machine knows of, each with its clone
+        self.backup = None
+        self.earlier = {}  # by store: its rows at the last check
+
+    def __call__(self, *words):
+        if self.release is memo:
+            return super().__call__(*words)
+        command, raw = self.release.parse([str(word) for word in words])
+        context = self.release.Context(self.tool, self.env, str(self.cwd), self.release.shell_phrase)
+        context.today, context.home, context.use_global = self.today, self.env["HOME"], raw["global"]
+        reply = self.release.dispatch(context, command, raw)
+        return Result(reply.status, "\n".join(reply.lines), "\n".join(reply.errors))
+
+    def enter(self, clone):
+        """Go into a clone, or with None into no project."""
+        self.cwd = self.path / (clone or "")
+        return self
+
+    def set_origin(self, clone, origin):
+        """These two files are all that memo reads of a repository, so git need not run."""
+        git = self.path / clone / ".git"
+        git.mkdir(parents=True, exist_ok=True)
+        (git / "HEAD").write_text("ref: refs/heads/main\n")
+        (git / "config").write_text(f'[remote "origin"]\n\turl = https://{origin}.git\n')
+        self.origins[clone] = origin
+
+    def store_of(self, clone):
+        """None if the clone has no store."""
+        if clone is None:
+            return self.store
+        repository = memo.Repository(str(self.path / clone / ".git"))
+        folder = Path(memo.pointed_folder(self.context(), repository)) if repository.store_name() else None
+        return folder if folder and folder.exists() else None
+
+    def stores(self):
+        """Each store's space and folder."""
+        records = sorted(self.installation.glob("projects/*/PROJECT"))
+        return [(GLOBAL, self.store), *((space_in(record.read_text()), record.parent) for record in records)]
+
+    def has_team(self, store):
+        return (self.installation / "sync" / f"team-{store.name}" / "state.json").exists()
+
+
+class World:
+    def __init__(self, root, seed, monkeypatch, has_format_2=False, through_git=False):
+        self.root, self.seed, self.monkeypatch = root, seed, monkeypatch
+        self.has_format_2, self.through_git = has_format_2, through_git
+        self.place, self.team = root / "place", root / "team"
+        releases = {"desktop": memo, "laptop": memo, "server": format_2() if has_format_2 else memo}
+        self.own = [Machine(root / name, release) for name, release in releases.items()]
+        self.mate = Machine(root / "teammate", memo)
+        self.machines = [*self.own, self.mate]
+        self.choose = random.Random(seed)
+        self.serial, self.day = 0, 1
+        self.claims = []  # those that a sync has acknowledged too
+        self.belongs = collections.defaultdict(set)  # by space: the texts that were written or brought there
+        self.shared = {SHOP}  # the spaces that the owner has shared with the team
+        self.endings = collections.Counter()  # by text: how often a command has ended it
+        self.corrected = collections.defaultdict(set)  # by text: those that it was written to replace
+        self.redacted = set()
+        self.rewritten = set()  # texts that were written more than once, or whose records were edited by hand
+        self.revivable = set()  # texts whose correction was redacted
+        self.known_rows = {}  # by log
+        # The names of stores and machines decide the order of merges, so they too come from the seed.
+        names = random.Random(seed)
+        monkeypatch.setattr(os, "urandom", names.randbytes)
+        for release in set(releases.values()):
+            monkeypatch.setattr(release, "machine_traits", lambda: [f"host{names.randrange(10**6):06}"])
+        self.set_up()
+
+    def set_up(self):
+        self.team.mkdir()
+        self.place.mkdir()
+        if self.through_git:
+            self.mate.git("init", "--bare", self.place)
+        for machine in self.machines:
+            machine.set_origin("shop", SHOP)
+            if machine is not self.mate:
+                machine.set_origin("blog", BLOG)
+            self.install(machine)
+
+    def install(self, machine):
+        self.run(machine, None, "init")
+        machine.ok("config", "WAKE_LINES=12", "NAP_EVERY=4")
+        order = [*machine.origins, None]
+        if machine.release is memo:  # format 2 would give a clone a second store beside the one that sync brought
+            self.choose.shuffle(order)
+        for clone in order:
+            if clone:
+                self.accept_origin(machine, clone)
+            elif machine is not self.mate:
+                self.run(machine, None, "sync", self.place)
+        if machine is self.mate or self.choose.random() < 0.5:
+            self.join_team(machine)
+
+    def play(self, steps):
+        """A step's choices come from its own number, so a history can be cut down by leaving numbers out."""
+        for step in steps:
+            self.choose = random.Random(f"{self.seed} {step}")
+            self.day += self.choose.random() < 0.15 and self.day < 28
+            machine = self.choose.choice([*self.own, *self.machines])
+            weights = self.events_for(machine)
+            (event,) = self.choose.choices(list(weights), weights.values())
+            event(machine)
+            self.check_step(machine)
+        self.check_end()
+
+    def events_for(self, machine):
+        """Format 2's own faults are a full disk, a changed origin, and a backup or an edit that it doesn't notice."""
+        events = {self.write: 40, self.sync: 22}
+        if machine is self.mate:
+            return events
+        events.update({self.join_team: 1, self.reinstall: 2})
+        if machine.release is not memo:
+            return {**events, self.upgrade: 1}
+        mishaps = {self.back_up: 4, self.restore_backup: 4, self.copy_home: 2, self.edit_by_hand: 4, self.fill_disk: 5}
+        return {**events, **mishaps, self.change_origin: 12 if machine.changed else 4}
+
+    # -- Commands
+
+    def attempt(self, machine, clone, *words):
+        machine.today = f"2026-03-{self.day:02}"
+        result = machine.enter(clone)(*words)
+        print(f"{machine.today} {machine.name}/{clone or ''}:", *words, result.err if result.status else "")
+        return result
+
+    def run(self, machine, clone, *words):
+        result = self.attempt(machine, clone, *words)
+        assert result.status == 0, result.err
+        return result.out
+
+    def rows(self, store):
+        """Read from a copy of the log, so that looking repairs nothing."""
+        log = (store / "LOG.txt").read_bytes()
+        if log not in self.known_rows:
+            reader = Home(self.root / "reader", self.root / "reader" / str(len(self.known_rows)))
+            reader.store.mkdir()
+            reader.log.write_bytes(log)
+            self.known_rows[log] = json.loads(reader.ok("show", "--all", "--json"))
+        return self.known_rows[log]
+
+    def space(self, machine, clone):
+        if clone is None:
+            return GLOBAL
+        return machine.origins[clone]
+
+    def fresh(self, machine, clone):
+        self.serial += 1
+        self.belongs[self.space(machine, clone)].add(f"<{self.serial}>")
+        return f"<{self.serial}>"
+
+    def claim(self, machine, clone, text, state):
+        """What a teammate writes is owed to the team, which none of the owner's machines need be in."""
+        space = TEAM if machine is self.mate else self.space(machine, clone)
+        machine.unsynced.append((clone, Claim(text, state, space, self.endings[text])))
+
+    def end(self, machine, clone, text):
+        self.endings[text] += 1
+        self.claim(machine, clone, text, ENDED)
+
+    def write_again(self, machine, clone, text):
+        """Words that come back are owed only if they have ended once, as more may be another machine's doing."""
+        self.belongs[self.space(machine, clone)].add(text)
+        if self.endings[text] == 1 and text not in self.rewritten:
+            self.claim(machine, clone, text, STANDS)
+        self.rewritten.add(text)
+
+    def any_clone(self, machine):
+        if machine is self.mate:
+            return "shop"
+        return self.choose.choice([None, None, "shop", "shop", "shop", "blog", *machine.changed, *machine.changed])
+
+    def write(self, machine):
+        clone = self.any_clone(machine)
+        rows = self.rows(machine.store_of(clone))
+        standing = [row for row in rows if row["stands"]]
+        actions = [self.correct, self.correct, self.retire, self.pin, self.redact, self.nap]
+        if machine.release is memo:
+            actions += [self.confirm, self.restore, self.restore]
+        if machine is not self.mate and clone and clone not in machine.changed:
+            actions += [self.move]
+        if self.choose.random() < 0.12:
+            self.note_again(machine, clone)
+        elif not standing or self.choose.random() < 0.3:
+            self.note(machine, clone)
+        else:
+            fact = self.choose.choice(standing[:3] + standing[-2:])  # few, so that machines collide
+            self.choose.choice(actions)(machine, clone, rows, fact)
+
+    def note(self, machine, clone):
+        text = self.fresh(machine, clone)
+        self.run(machine, clone, "note", text)
+        self.claim(machine, clone, text, STANDS)
+
+    def note_again(self, machine, clone):
+        """The same words, most often on another day. They are refused if they were redacted today."""
+        texts = sorted(self.belongs[self.space(machine, clone)])
+        if texts and self.attempt(machine, clone, "note", text := self.choose.choice(texts)).status == 0:
+            self.rewritten.add(text)
+
+    def correct(self, machine, clone, rows, fact):
+        text = self.fresh(machine, clone)
+        self.run(machine, clone, "note", text, "--replaces", fact["id"])
+        self.end(machine, clone, fact["text"])
+        self.claim(machine, clone, text, STANDS)
+        self.corrected[text].add(fact["text"])
+
+    def retire(self, machine, clone, rows, fact):
+        self.run(machine, clone, "retire", fact["id"])
+        self.end(machine, clone, fact["text"])
+
+    def pin(self, machine, clone, rows, fact):
+        self.repeat(machine, clone, "unpin" if fact["pin"] else "pin", fact)
+
+    def confirm(self, machine, clone, rows, fact):
+        self.repeat(machine, clone, "confirm", fact)
+
+    def repeat(self, machine, clone, command, fact):
+        result = self.attempt(machine, clone, command, fact["id"])
+        assert result.status == 0 or fact["text"] in self.redacted, result.err
+
+    def restore(self, machine, clone, rows, fact):
+        ended = [row for row in rows if row["kind"] == "fact" and row["text"] not in standing_in(rows)]
+        if not ended:
+            return
+        fact = self.choose.choice(ended)
+        result = self.attempt(machine, clone, "restore", fact["id"])
+        assert result.status == 0 or fact["text"] in self.redacted, result.err
+        if result.status == 0:
+            now = self.rows(machine.store_of(clone))
+            assert fact["text"] in standing_in(now)
+            for text in {row["text"] for row in rows if row["stands"] and not now[row["id"]]["stands"]}:
+                self.end(machine, clone, text)
+                self.corrected[fact["text"]].add(text)
+            self.write_again(machine, clone, fact["text"])
+
+    def move(self, machine, clone, rows, fact):
+        result = self.attempt(machine, clone, "move", fact["id"])
+        assert result.status == 0 or fact["text"] in self.redacted, result.err
+        if result.status == 0:
+            self.end(machine, clone, fact["text"])
+            self.write_again(machine, None, fact["text"])
+
+    def redact(self, machine, clone, rows, fact):
+        text = self.choose.choice([row["text"] for row in rows if row["kind"] == "fact"])
+        self.run(machine, clone, "redact", *(row["id"] for row in rows if row["text"] == text), "--yes")
+        self.redacted.add(text)
+        self.revivable |= self.corrected[text]
+        self.claim(machine, clone, text, ERASED)
+
+    def nap(self, machine, clone, rows, fact):
+        """Each summary lists the texts that stand beneath it, and so could carry one where it must not go."""
+
+        def summarise(block):
+            beneath = self.rows(machine.store) if block[0] == "g" else rows
+            low, high = map(int, block.lstrip("g").split("-"))
+            return "has " + "".join(sorted(standing_in(beneath[low : high + 1]))[:20])
+
+        if asked(request := machine.enter(clone).ok("nap")):
+            self.run(machine, clone, *nap_words(request, summarise))
+
+    def sync(self, machine):
+        result = self.attempt(machine, self.any_clone(machine), "sync")
+        assert result.status == 0 or "origin has changed" in result.err, result.err
+        self.acknowledge(machine)
+
+    def acknowledge(self, machine):
+        """A store whose origin has changed is published nowhere."""
+        self.claims += [claim for clone, claim in machine.unsynced if clone not in machine.changed]
+        machine.unsynced = [(clone, claim) for clone, claim in machine.unsynced if clone in machine.changed]
+        if machine.release is memo and machine is not self.mate and not self.through_git:
+            self.check_redactions(machine)
+
+    def join_team(self, machine):
+        if machine.origins["shop"] == SHOP and "shop" not in machine.changed:
+            self.run(machine, "shop", "sync", "--project", self.team)
+
+    # -- Mishaps
+
+    def upgrade(self, machine):
+        print(machine.name, "is upgraded")
+        machine.release = memo
+
+    def lose(self, machine, folder):
+        """The folder is kept aside, or the next might get its inodes, and the history would depend on the disk."""
+        self.serial += 1
+        folder.rename(self.root / f"lost-{self.serial}")
+        kept = {machine.store: list(machine.origins), machine.installation / "projects": [None]}.get(folder, [])
+        machine.unsynced = [(clone, claim) for clone, claim in machine.unsynced if clone in kept]
+        machine.earlier = {}
+
+    def reinstall(self, machine):
+        if self.choose.random() < 0.3:
+            print(machine.name, "loses its global store")
+            self.lose(machine, machine.store)
+            self.run(machine, None, "init")
+        else:
+            print(machine.name, "is reinstalled")
+            self.lose(machine, machine.installation)
+            machine.changed = {}
+            self.install(machine)
+
+    def back_up(self, machine):
+        if not machine.changed:
+            print(machine.name, "is backed up")
+            self.serial += 1
+            machine.backup = shutil.copytree(machine.installation, self.root / f"backup-{self.serial}")
+
+    def restore_backup(self, machine):
+        """A store from before a renaming finds its origin changed, and the owner says again that it was renamed."""
+        if not machine.backup or machine.changed:
+            self.back_up(machine)
+            return
+        part = self.choose.choice(["memory", "projects", "", "files"])
+        print(machine.name, "gets back from its backup:", part or "everything")
+        folder = machine.installation / part.replace("files", "")
+        self.lose(machine, folder)
+        shutil.copytree(machine.backup / part.replace("files", ""), folder)
+        if part == "files":  # as rsync would, it leaves the one file that has not changed: the machine keeps its name
+            os.replace(self.root / f"lost-{self.serial}/sync/birth", folder / "sync/birth")
+        for clone in machine.origins:
+            self.accept_origin(machine, clone)
+
+    def copy_home(self, machine):
+        """Another of the owner's machines is replaced by a copy of this one."""
+        twin = self.choose.choice([each for each in self.own if each is not machine and each.release is memo] or [None])
+        if not twin or machine.changed:
+            return
+        print(twin.name, "becomes a copy of", machine.name)
+        self.lose(twin, twin.path)
+        shutil.copytree(machine.path, twin.path)
+        for record in twin.installation.glob("projects/*/PROJECT"):  # on a real machine, the paths would be the same
+            record.write_text(record.read_text().replace(str(machine.path), str(twin.path)))
+        twin.origins = dict(machine.origins)
+        twin.changed, twin.backup = {}, None
+
+    def edit_by_hand(self, machine):
+        clone = self.any_clone(machine)
+        store = machine.store_of(clone)
+        rows = self.rows(store)
+        facts = [row for row in rows if row["kind"] == "fact"]
+        if not facts or clone in machine.changed:
+            return
+        fact = self.choose.choice(facts)
+        new = self.choose.choice([self.fresh(machine, clone), "[redacted]", None])
+        print(f"{machine.name}/{clone or ''}: #{fact['id']} {fact['text']} is edited by hand to {new}")
+
+        def edit(line):
+            if new == "[redacted]":
+                return f"#{fact['id']} {fact['date']} {new}".encode().ljust(319) + b"\n"
+            return line.replace(fact["text"].encode(), new.encode()).rstrip().ljust(319) + b"\n" if new else b""
+
+        log = store / "LOG.txt"
+        log.write_bytes(swap(fact["id"], edit)(log.read_bytes()))
+        machine.unsynced = [(where, claim) for where, claim in machine.unsynced if where != clone]
+        machine.earlier = {}
+        if [row["text"] for row in rows].count(fact["text"]) > 1:  # a repeat in other words is a correction
+            self.endings[fact["text"]] += bool(new)
+            self.rewritten.add(fact["text"])
+        self.corrected[new] |= self.corrected[fact["text"]]
+        if new == "[redacted]" and self.has_format_2:  # which takes that for a redaction
+            self.redacted.add(fact["text"])
+            self.revivable |= self.corrected[fact["text"]]
+
+    def fill_disk(self, machine):
+        """One write of a sync or a note fails."""
+
+        def strike():
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+        clone = self.any_clone(machine)
+        text = self.fresh(machine, clone) if self.choose.random() < 0.2 else None
+        step = self.choose.randrange(3 if text else self.choose.choice([4, 20]))
+        print(f"{machine.name}'s disk is full at write {step}")
+        with self.monkeypatch.context() as patch:
+            sabotage(patch, step, strike)
+            result = self.attempt(machine, clone, *(["note", text] if text else ["sync"]))
+        assert result.status == 0 or re.search("No space|origin has changed", result.err), result.err
+        if result.status == 0 and text:
+            self.claim(machine, clone, text, STANDS)
+        elif result.status == 0:
+            self.acknowledge(machine)
+
+    def change_origin(self, machine):
+        """To a new one or to another machine's. The next time, the owner says what the change meant."""
+        if machine.changed:
+            self.settle_origin(machine)
+            return
+        clone = self.choose.choice(["shop", "shop", "blog"])
+        self.serial += 1
+        store = machine.store_of(clone)
+        origins = {each.origins[clone] for each in self.own} - {machine.origins[clone], *former_origins(store)}
+        origin = self.choose.choice([f"host.example/owner{self.serial}/{clone}", *sorted(origins)])
+        print(f"{machine.name}/{clone}: its origin becomes {origin}")
+        machine.changed[clone] = store, len(self.rows(store))
+        machine.set_origin(clone, origin)
+        assert machine.store_of(clone) == store, "a clone changed its store unasked"
+
+    def settle_origin(self, machine):
+        clone, (store, total) = machine.changed.popitem()
+        if self.choose.random() < 0.5:
+            self.accept_origin(machine, clone)
+            return
+        old = space_in((store / "PROJECT").read_text())
+        later = self.rows(store)[total:]
+        self.run(machine, clone, "projects", "--new")
+        machine.earlier[store] = machine.earlier.get(store, [])[:total]  # the rest have left blanks behind
+        for where, claim in machine.unsynced:
+            if where == clone:
+                claim.spaces.add(old)
+        for text in standing_in(later):
+            self.endings[text] += 1
+            self.write_again(machine, clone, text)
+
+    def accept_origin(self, machine, clone):
+        """All that the old origin had so far may go with it, and so does a team."""
+        store = machine.store_of(clone)
+        new = machine.origins[clone]
+        old = space_in((store / "PROJECT").read_text()) if store else new
+        self.belongs[new] |= self.may_stand_in(old)
+        if store and machine.has_team(store):
+            self.shared.add(new)
+        for claim in [*self.claims, *(claim for each in self.machines for _, claim in each.unsynced)]:
+            if old in claim.spaces:
+                claim.spaces.add(new)
+        self.run(machine, clone, "init", "--project")
+
+    # -- The oracle
+
+    def may_stand_in(self, space):
+        return set().union(*(self.belongs[each] for each in (self.shared if space in self.shared else [space])))
+
+    def copies(self):
+        """The files of each copy in the owner's place, with its space."""
+        folder = self.place
+        if self.through_git:
+            folder = self.root / "checkout"
+            shutil.rmtree(folder, ignore_errors=True)
+            self.mate.git("clone", self.place, folder)
+        for copy in folder.glob("machines/*/*"):
+            files = {path.name: path.read_text() for path in copy.iterdir()}
+            yield GLOBAL if copy.name == GLOBAL else space_in(files.get("index.txt", "origin = unknown")), files
+
+    def check_step(self, machine):
+        """No id has moved, and nothing is where it doesn't belong."""
+        held = {store for store, _ in machine.changed.values()}
+        for space, store in machine.stores():
+            rows = self.rows(store)
+            earlier = machine.earlier.get(store, [])
+            assert len(rows) >= len(earlier)
+            for old, new in zip(earlier, rows):
+                assert new["kind"] == "redacted" or (old["date"], old["text"]) == (new["date"], new["text"])
+            if store not in held:
+                assert standing_in(rows) - self.may_stand_in(space) == set(), f"a note from elsewhere is in {space}"
+        machine.earlier = {store: self.rows(store) for _, store in machine.stores()}
+        team = texts_in([path.read_text() for path in self.team.glob("team/*/*/*")])
+        assert team - self.may_stand_in(SHOP) == set(), "the team has a note from elsewhere"
+
+    def check_redactions(self, machine):
+        """After a machine's sync, no copy in the owner's place has a memory that it knows to be redacted."""
+        held = {store for store, _ in machine.changed.values()}
+        listed = {}
+        for space, store in machine.stores():
+            with contextlib.suppress(FileNotFoundError):
+                listed[space] = set() if store in held else set((store / "REDACTED").read_text().splitlines())
+        for space, files in self.copies() if listed else []:
+            memories = re.findall(r"(?m)^#\d+ (\S+) .*?(<\d+>)", files.get("log-0000.txt", ""))
+            left = [memory for memory in memories if fingerprint(*memory) in listed.get(space, ())]
+            assert left == [], f"redacted text is left in a copy of {space}"
+
+    def files(self):
+        """With the places' times, as writing the same bytes again would wake a sync tool."""
+        stores = [snapshot(store) for machine in self.machines for _, store in machine.stores()]
+        paths = [path for place in (self.place, self.team) for path in place.rglob("*") if path.is_file()]
+        return stores, {path: (path.stat().st_mtime_ns, path.read_bytes()) for path in paths}
+
+    def sync_all(self):
+        for machine in self.machines:
+            self.sync(machine)
+            self.check_step(machine)
+
+    def is_quiet_round(self):
+        before = self.files()
+        self.sync_all()
+        return self.files() == before
+
+    def check_end(self):
+        """News may take three rounds, from a machine that is not in the team to the team and back. No more write."""
+        self.choose = random.Random(self.seed)
+        for machine in self.own:
+            if machine.changed:
+                self.settle_origin(machine)
+        self.sync_all()
+        assert any(self.is_quiet_round() for _ in range(3)), "a quiet round wrote"
+        standing = self.check_agreement()
+        in_place = collections.defaultdict(set)
+        for space, files in self.copies():
+            in_place[space] |= texts_in(files)
+        for claim in self.claims:
+            self.check_claim(claim, standing, in_place)
+
+    def check_agreement(self):
+        """Gives the texts that stand in each space."""
+
+        def view(store):
+            return sorted("*" * row["pin"] + row["text"] for row in self.rows(store) if row["stands"])
+
+        views = {space: view(store) for machine in self.own for space, store in machine.stores()}
+        for machine in self.own:
+            stores = dict(machine.stores())
+            assert len(stores) == len(machine.stores()), "an origin has two stores"
+            renamed = {origin for _, store in machine.stores()[1:] for origin in former_origins(store)}
+            assert set(views) - renamed <= set(stores), "a machine lacks a store"
+            for space, store in stores.items():
+                assert view(store) == views[space], "the owner's machines disagree"
+        teams_view = view(self.mate.store_of("shop"))
+        for machine in self.machines:
+            for _, store in machine.stores():
+                assert not machine.has_team(store) or view(store) == teams_view, "the team disagrees"
+            for clone in (None, *machine.origins):
+                assert "No faults." in machine.enter(clone).ok("doctor")
+        views[TEAM] = teams_view
+        standing = collections.defaultdict(list, {key: [text.lstrip("*") for text in views[key]] for key in views})
+        for texts in standing.values():
+            assert {text for text in texts if texts.count(text) > 1} <= self.rewritten, "a fact stands twice"
+        return standing
+
+    def check_claim(self, claim, standing, in_place):
+        text = claim.text
+        stands = [text in standing[space] for space in claim.spaces]
+        if claim.state == STANDS and self.endings[text] == claim.endings and text not in self.redacted:
+            assert any(stands), f"{text} was lost"
+        elif claim.state == ENDED and text not in self.rewritten | self.revivable:
+            assert not all(stands), f"{text} was ended, and stands"
+        elif claim.state == ERASED and text not in self.rewritten:
+            assert not all(text in in_place[space] for space in claim.spaces), f"{text} was redacted, and is left"
