@@ -252,3 +252,8 @@ def test_what_no_one_typed_recalls_nothing_and_brings_no_reminder(past, prompt):
 def test_a_long_unspaced_query_is_read_to_its_end(home):
     filler = "".join(map(chr, range(0x6000, 0x6000 + 1100)))
     assert "部署前" in home.fill(["部署前必须先运行数据库迁移脚本"]).ok("search", filler + "数据库迁移脚本")
+
+
+def test_in_a_small_file_a_plain_word_for_its_module_suffices_but_a_constructor_never(home):
+    home.fill(["the retry module gives up on a 410", "Request.__init__ copies the headers", *NOTES])
+    assert recalled(home.reads("web/retry/index.js", "def __init__(self):\n    pass")) == [0]
