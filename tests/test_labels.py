@@ -238,3 +238,9 @@ def test_an_old_note_that_arrives_later_is_compared_too(shop):
     shop.today = "2025-01-12"
     shop.ok("note", "vat_rate is flat")
     assert labels(shop.ok("check")) == [("2", "vat_rate is gone")]
+
+
+@pytest.mark.parametrize(("head", "is_labelled"), [("(kilos: dict[str, int]) -> int:", False), ("(kilos=1):", True)])
+def test_type_annotations_alone_are_no_change(shop, head, is_labelled):
+    shop.commit("2025-06-01", {"fees.py": FLAT.replace("(kilos):", head)})
+    assert (CHANGED in shop.ok("check")) == is_labelled
