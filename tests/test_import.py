@@ -377,6 +377,8 @@ def test_input_past_the_limits_is_refused(home):
     [
         "## Use Redis\n\nWe will.\n\n**Status:** Superseded\n**Date:** 2020-01-02\n",
         "## Use Redis\n\n- Status: Superseded\n- Date: 2020-01-02\n\nWe will.\n",
+        "## Use Redis\n**Date:** 2nd January, 2020 | **Status:** Superseded\n\nWe will.\n</details>\n",
+        "## Use Redis\n\n| Status | Superseded |\n|---|---|\n| Date | 2020-01-02 |\n\nWe will.\n",
         "- Use Redis:\n  - Status: Superseded\n  - Date: 2020-01-02\n  - We will.\n",
     ],
 )
@@ -384,7 +386,8 @@ def test_a_date_and_a_status_reach_their_own_decision_and_no_other(home, record)
     imported(home, record + "\n## Use Postgres\n\nIt is there.\n\n### Status\n\nAccepted\n", name="log.md")
     assert home.ok("show").splitlines() == [
         "#0 2020-01-02 Status Superseded > Use Redis: We will.",
-        "#1 2026-12-01 Status Accepted > Use Postgres: It is there.",
+        "#1 2026-12-01 Use Postgres: It is there.",
+        "#2 2026-12-01 Use Postgres > Status: Accepted",
     ]
 
 
@@ -407,6 +410,16 @@ def test_the_reply_says_what_was_unclear_or_left_out(home, content, warning):
 def test_steps_that_are_all_written_as_1_are_counted(home):
     imported(home, "1. stop\n   1. politely\n1. migrate\n")
     assert home.texts() == ["1. stop", "1. stop: politely", "2. migrate"]
+
+
+def test_a_closing_verdict_reaches_its_decision(home):
+    imported(home, "## Deno\nWe run on it.\n\n_Rejected on 2024-07-02: no driver._\n")
+    assert home.ok("show", "0") == "#0 2024-07-02 Status Rejected on 2024-07-02 > Deno: We run on it.\n"
+
+
+def test_a_rule_keeps_its_nested_exception_and_a_ratio_is_no_date(home):
+    imported(home, "- Mock the network.\n  - Except in e2e.\n- 10/10/80 split\n")
+    assert home.texts() == ["Mock the network. Except in e2e.", "10/10/80 split"]
 
 
 def test_a_lead_in_is_kept_even_where_a_sentence_must_be_cut_for_it(home):

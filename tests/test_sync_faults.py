@@ -504,5 +504,7 @@ def test_a_clone_that_found_its_store_by_origin_after_a_reinstall_still_notices_
     laptop.ok("sync", place)
     laptop.ok("init", "--project")
     laptop.git("remote", "set-url", "origin", "host.example:team/renamed")
-    assert "origin has changed" in laptop("sync").err
+    result = laptop("sync")
+    assert result.status == 0
+    assert "origin has changed" in result.err
     assert laptop.standing() == ["kept"]
