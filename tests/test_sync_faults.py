@@ -508,3 +508,15 @@ def test_a_clone_that_found_its_store_by_origin_after_a_reinstall_still_notices_
     assert result.status == 0
     assert "origin has changed" in result.err
     assert laptop.standing() == ["kept"]
+
+
+def test_a_renaming_can_be_undone(home, laptop, place):
+    project(home, "shop", SHOP).ok("sync", place)
+    project(laptop, "shop", SHOP).ok("sync", place)
+    for origin in ("host.example:team/store", SHOP):
+        home.git("remote", "set-url", "origin", origin)
+        home.ok("init", "--project")
+        sync_all(home, laptop)
+    home.ok("note", "back again")
+    sync_all(home, laptop)
+    assert laptop.standing() == ["back again"]
