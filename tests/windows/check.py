@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -117,6 +118,17 @@ def check_a_project_and_sync_through_a_folder():
     assert "114 came in" in memo("sync", "place")
     assert "→ tea" in memo("wake")
     assert "shop: " in memo("projects")
+
+
+def check_the_tool_hook_and_the_background_job():
+    memo("note", "ship_fee rounds up")
+    call = {"tool_name": "Read", "tool_input": {"file_path": "C:\\shop\\fees.py"}, "tool_response": "def ship_fee():"}
+    assert "rounds up" in memo("hook", "--tool", stdin=json.dumps({"session_id": "one", **call}))
+    deadline = time.monotonic() + 60
+    while "Background job" not in memo("doctor") and time.monotonic() < deadline:
+        time.sleep(1)
+    assert any(b"rounds up" in log.read_bytes() for log in HOME.glob("place/machines/*/global/log-0000.txt"))
+    memo("sync")  # which waits for the job to let go of its files
 
 
 if __name__ == "__main__":
