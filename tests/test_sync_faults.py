@@ -520,3 +520,14 @@ def test_a_renaming_can_be_undone(home, laptop, place):
     home.ok("note", "back again")
     sync_all(home, laptop)
     assert laptop.standing() == ["back again"]
+
+
+def test_a_first_copy_that_lacks_its_index_becomes_no_second_project(home, place, team):
+    project(home, "shop", SHOP).ok("note", "a fact of the shop")
+    home.ok("sync", "--project", team)
+    home.ok("sync", place)
+    (index,) = place.glob("machines/*/shop-*/index.txt")
+    index.unlink()
+    home.ok("sync")
+    assert len(list(home.path.glob(".optmem/projects/*"))) == 1
+    assert SHOP.replace(":", "/") in index.read_text()
