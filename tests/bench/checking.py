@@ -33,7 +33,8 @@ def commit(number: int, files: list[int]) -> str:
 
 
 def checking(scratch: Path, python: str) -> None:
-    home, choose = ScratchHome(scratch / "checking", python), random.Random(0)
+    home = ScratchHome(scratch / "checking", python)
+    choose = random.Random(0)
     repository, store = home.project("large")
     commits = [commit(number, choose.sample(range(FILES), CHANGES)) for number in range(1, DATES + 2)]
     home.run(["git", "symbolic-ref", "HEAD", "refs/heads/main"], repository)
