@@ -478,8 +478,11 @@ class World:
         later = self.rows(store)[total:]
         self.run(machine, clone, "projects", "--new")
         machine.earlier[store] = machine.earlier.get(store, [])[:total]  # the rest have left blanks behind
-        for where, claim in machine.unsynced:
-            if where == clone:
+        older = {row["text"] for row in self.rows(store)[:total]}
+        for where, claim in list(machine.unsynced):
+            if where == clone and claim.state == ENDED and claim.text in older and old not in claim.spaces:
+                machine.unsynced.remove((where, claim))  # what was done in another project ends no fact of this one
+            elif where == clone:
                 claim.spaces.add(old)
         for text in standing_in(later):
             self.endings[text] += 1
