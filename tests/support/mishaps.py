@@ -462,12 +462,15 @@ class World:
         clone = self.choose.choice(["shop", "shop", "blog"])
         self.serial += 1
         store = machine.store_of(clone)
-        origins = {each.origins[clone] for each in self.own} - {machine.origins[clone], *former_origins(store)}
+        origins = {each.origins[clone] for each in self.own} - {machine.origins[clone]}
         origin = self.choose.choice([f"host.example/owner{self.serial}/{clone}", *sorted(origins)])
         print(f"{machine.name}/{clone}: its origin becomes {origin}")
         machine.changed[clone] = store, len(self.rows(store))
         machine.set_origin(clone, origin)
         assert machine.store_of(clone) == store, "a clone changed its store unasked"
+        if origin in former_origins(store):  # which holds nothing back, so the renaming is undone at once
+            del machine.changed[clone]
+            self.accept_origin(machine, clone)
 
     def settle_origin(self, machine):
         clone, (store, total) = machine.changed.popitem()
@@ -561,13 +564,13 @@ class World:
         return self.files() == before
 
     def check_end(self):
-        """News may take three rounds, from a machine that is not in the team to the team and back. No more write."""
+        """News takes up to three rounds, and as many again if a team then gets a fact that was withheld from it."""
         self.choose = random.Random(self.seed)
         for machine in self.own:
             if machine.changed:
                 self.settle_origin(machine)
         self.sync_all()
-        assert any(self.is_quiet_round() for _ in range(3)), "a quiet round wrote"
+        assert any(self.is_quiet_round() for _ in range(5)), "the rounds never fall quiet"
         standing = self.check_agreement()
         in_place = collections.defaultdict(set)
         for space, files in self.copies():
