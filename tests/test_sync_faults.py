@@ -531,3 +531,19 @@ def test_a_first_copy_that_lacks_its_index_becomes_no_second_project(home, place
     home.ok("sync")
     assert len(list(home.path.glob(".optmem/projects/*"))) == 1
     assert SHOP.replace(":", "/") in index.read_text()
+
+
+def test_a_store_merged_into_a_teams_does_not_bring_its_former_origin_along(home, laptop, place, team):
+    private = "host.example:jo/shop"
+    project(home, "shop", SHOP).ok("sync", place)
+    project(laptop, "shop", private).ok("sync", place)
+    home.ok("sync", "--project", team)
+    home.git("remote", "set-url", "origin", private)
+    home.ok("projects", "--new")
+    home.ok("sync")
+    home.git("remote", "set-url", "origin", SHOP)
+    home.ok("init", "--project")
+    laptop.ok("note", "a private fact")
+    sync_all(home, laptop, home)
+    assert "a private fact" in str(snapshot(place))
+    assert "a private fact" not in str(snapshot(team))
