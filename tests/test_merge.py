@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from support import fact, record, snapshot
+from support import fact, memo, record, snapshot
 
 
 def diverge(home, name, notes, replaces):
@@ -380,3 +380,13 @@ def test_retire_names_a_twin_that_still_stands(home):
     home.fill(["use npm"]).today = "2026-03-02"
     home.ok("note", "use npm")
     assert "Memory #1 has the same text" in home.ok("retire", "0")
+
+
+def test_taking_in_one_note_does_not_parse_a_log_of_many_corrections(home, monkeypatch):
+    corrections = [f"[replaces #{id}] new{id}" for id in range(100)]
+    home.fill([*(f"fact{id}" for id in range(2000)), *corrections]).ok("wake")
+    laptop = home.machine("laptop").fill(["theirs"])
+    parsed, decode = set(), memo.decode_memory
+    monkeypatch.setattr(memo, "decode_memory", lambda record, id: parsed.add(id) or decode(record, id))
+    assert "Merged 1 memory" in home.ok("merge", laptop.store)
+    assert len(parsed) < 500
