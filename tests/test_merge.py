@@ -376,6 +376,16 @@ def test_the_same_words_on_two_days_show_once_and_end_together(home, merges_firs
     assert home.standing() == ["use pnpm"]
 
 
+def test_a_correction_that_arrives_ends_the_same_words_from_another_day(home):
+    other = home.other("laptop").fill(0)
+    home.ok("note", "use npm")
+    other.today = "2026-03-02"
+    other.ok("note", "use npm")
+    other.ok("note", "--replaces", "0", "use pnpm")
+    home.ok("merge", other.store)
+    assert home.standing() == ["use pnpm"]
+
+
 def test_retire_names_a_twin_that_still_stands(home):
     home.fill(["use npm"]).today = "2026-03-02"
     home.ok("note", "use npm")
