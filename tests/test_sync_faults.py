@@ -510,6 +510,17 @@ def test_a_clone_that_found_its_store_by_origin_after_a_reinstall_still_notices_
     assert laptop.standing() == ["kept"]
 
 
+def test_a_changed_origin_holds_back_that_project_and_nothing_else(home, laptop, remote):
+    project(home, "shop", SHOP).ok("sync", remote)
+    home.git("remote", "set-url", "origin", "host.example:team/other")
+    home.ok("note", "of the other project")
+    home.ok("--global", "note", "prefers tabs")
+    assert home("sync").status == 0
+    laptop.ok("sync", remote)
+    assert laptop.standing() == ["prefers tabs"]
+    assert project(laptop, "shop", SHOP).standing() == []
+
+
 def test_a_renaming_can_be_undone(home, laptop, place):
     project(home, "shop", SHOP).ok("sync", place)
     project(laptop, "shop", SHOP).ok("sync", place)
