@@ -396,7 +396,8 @@ def test_taking_in_one_note_does_not_parse_a_log_of_many_corrections(home, monke
     corrections = [f"[replaces #{id}] new{id}" for id in range(100)]
     home.fill([*(f"fact{id}" for id in range(2000)), *corrections]).ok("wake")
     laptop = home.machine("laptop").fill(["theirs"])
-    parsed, decode = set(), memo.decode_memory
+    parsed = set()
+    decode = memo.decode_memory
     monkeypatch.setattr(memo, "decode_memory", lambda record, id: parsed.add(id) or decode(record, id))
     assert "Merged 1 memory" in home.ok("merge", laptop.store)
     assert len(parsed) < 500
