@@ -88,8 +88,13 @@ PROJECT = [
     "memo wake",
     'echo \'{"prompt": "why does the invoice exporter hang behind pgbouncer?"}\' | memo hook',
     "memo sync",
+    "memo restore 17",
+    "memo confirm 16",
+    "memo check",
+    """echo '{"tool_name": "Bash", "error": "the invoice exporter deadlocks when pgbouncer runs","""
+    """ "tool_input": {"command": "make"}}' | memo hook --tool""",
 ]
-AGENTS = ["claude", "codex", "gemini", "opencode", "pi"]
+AGENTS = ["claude", "codex", "gemini", "opencode", "pi", "copilot", "qwen", "kilo"]
 
 # Two machines, each in its own clone of `shop`. Each ends with a note that the other has not got.
 FIRST_NOTES = [

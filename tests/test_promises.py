@@ -4,9 +4,10 @@ import json
 import re
 
 import pytest
-from support import FIXTURES, Home, hook_text, restore, snapshot
+from support import FIXTURES, FORMAT_2, FORMAT_3, Home, hook_text, restore, snapshot
 
-FORMAT_1, FORMAT_2 = FIXTURES / "format-1", FIXTURES / "format-2"
+RELEASES = ["format-1", "format-2", "format-3"]
+COMMITS = {"format-2": FORMAT_2, "format-3": FORMAT_3}
 AGENTS = ["claude", "codex", "gemini", "opencode", "pi"]
 HOOK_FILES = [".claude/settings.json", ".codex/hooks.json", ".gemini/settings.json"]
 MCP_FILES = [
@@ -22,12 +23,13 @@ FIXED_PHRASE = re.compile(
     r"|Run: .* --stamp |Run: .*|\d+-\d+ (saved|is already settled)\.|Nothing left to compress\.|Not awake yet\..*"
     r"|You are awake\.|No memories yet\.|No match\.|\d+ match(es)?\.|No memory at \S+"
 )
-since_format_2 = pytest.mark.parametrize("release", [FORMAT_2], ids=["format-2"])
+since_format_2 = pytest.mark.parametrize("release", RELEASES[1:], indirect=True)
+since_format_3 = pytest.mark.parametrize("release", RELEASES[2:], indirect=True)
 
 
-@pytest.fixture(params=[FORMAT_1, FORMAT_2], ids=["format-1", "format-2"])
+@pytest.fixture(params=RELEASES)
 def release(request):
-    return request.param
+    return FIXTURES / request.param
 
 
 def undated(line):
@@ -114,7 +116,9 @@ def test_installed_hooks_give_the_past_and_start_a_project_only_since_format_2(r
     assert "shop: uses pnpm" in released.shell(command, stdin=as_stdin(released, **event)).out
     released.repository("other")
     assert "short answers" in released.shell(command, stdin=as_stdin(released, **event)).out
-    assert released.ok("note", "a new fact").startswith("Saved as #19." if release == FORMAT_1 else "Saved as #0.")
+    assert released.ok("note", "a new fact").startswith(
+        "Saved as #19." if release.name == "format-1" else "Saved as #0."
+    )
 
 
 @since_format_2
@@ -122,6 +126,15 @@ def test_installed_hooks_give_the_past_and_start_a_project_only_since_format_2(r
 def test_installed_prompt_hooks_recall(released, file):
     event = "BeforeAgent" if "gemini" in file else "UserPromptSubmit"
     stdin = as_stdin(released, hook_event_name=event, prompt=TASK)
+    assert ANSWER in hook_text(released.shell(hook_command(released, file, event), stdin=stdin), event)
+
+
+@since_format_3
+@pytest.mark.parametrize("file", [*HOOK_FILES, ".qwen/settings.json"])
+def test_installed_tool_hooks_recall(released, file):
+    event = "AfterTool" if "gemini" in file else "PostToolUse"
+    call = {"tool_name": "Bash", "tool_input": {"command": "make"}, "error": f"the invoice exporter {ANSWER}"}
+    stdin = as_stdin(released, hook_event_name=event, **call)
     assert ANSWER in hook_text(released.shell(hook_command(released, file, event), stdin=stdin), event)
 
 
@@ -174,11 +187,16 @@ def kind(request):
     return request.param
 
 
+@pytest.fixture(params=COMMITS)
+def syncing_release(request):
+    return request.param
+
+
 @pytest.fixture
-def machines(bare_home, kind):
+def machines(bare_home, syncing_release, kind):
     """The two recorded machines, each in its clone of `shop`."""
     folder = bare_home.path.parent / "recorded"
-    restore(FORMAT_2 / f"sync-{kind}", folder)
+    restore(FIXTURES / syncing_release / f"sync-{kind}", folder)
     machines = [Home(folder / "desk"), Home(folder / "laptop")]
     for machine in machines:
         machine.cwd = machine.path / "shop"
@@ -216,6 +234,17 @@ def test_recorded_machines_open_and_keep_syncing(machines, kind):
     assert laptop.ok("sync") == "Nothing new.\n"
 
 
+def test_a_machine_that_stays_on_its_release_keeps_syncing_with_an_upgraded_one(machines, syncing_release, kind):
+    desk, laptop = machines
+    scope = synced_scope(kind)
+    laptop.downgrade(COMMITS[syncing_release])
+    desk.ok(*scope, "note", "--replaces", "5", "corrected after the upgrade")
+    laptop.ok(*scope, "note", "from the old release")
+    exchange(machines, kind)
+    assert {"corrected after the upgrade", "from the old release"} < set(desk.standing(*scope))
+    assert laptop.standing(*scope) == desk.standing(*scope)
+
+
 def test_recorded_machines_keep_their_projects_paired(machines, kind):
     desk, laptop = machines
     desk.ok("note", "after the upgrade")
@@ -247,9 +276,9 @@ def published_names(home, kind):
     return sorted(path.name for path in folder.iterdir())
 
 
-def test_upgrading_does_not_rename_a_machine(bare_home, kind):
+def test_upgrading_does_not_rename_a_machine(bare_home, syncing_release, kind):
     """A name depends on a file's inode and ctime, which no fixture can hold. So this runs the release itself."""
-    home = bare_home.downgrade()
+    home = bare_home.downgrade(COMMITS[syncing_release])
     home.install()
     (home.path.parent / "place").mkdir()
     if kind == "git":

@@ -6,4 +6,4 @@ from .formats import TODAY, asked, covered, fact, hook_text, nap_words, record, 
 from .home import Home, Result
 from .machines import SCALE, Machines
 from .mishaps import World
-from .source import FIXTURES, ROOT, SYSTEM_PATH, memo, restore
+from .source import FIXTURES, FORMAT_2, FORMAT_3, ROOT, SYSTEM_PATH, memo, restore
