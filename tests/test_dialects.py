@@ -1,4 +1,4 @@
-"""What is particular to Copilot, Cursor and Gemini: permission, replies, and compactions that no start follows."""
+"""What is particular to some agents: permission, replies, and compactions that no start follows."""
 
 import json
 import shlex
@@ -52,6 +52,28 @@ def test_copilot_is_told_to_allow_note_and_our_tools_and_nothing_of_redact(insta
     installed.spawn("setup", "copilot", "--mcp")
     assert asks("memo/note") == {"behavior": "allow"}
     assert asks("other/note") == {}
+
+
+def test_qwen_gets_no_rule_and_its_hook_allows_only_a_plain_call(installed):
+    installed.spawn("setup", "qwen")
+    settings = json.loads((installed.path / ".qwen/settings.json").read_text())
+    assert "permissions" not in settings
+
+    def asks(rest):
+        given = {"command": f"{memo.spell_tool(installed.context())} {rest}"}
+        event = {"hook_event_name": "PermissionRequest", "tool_name": "run_shell_command", "tool_input": given}
+        hook = settings["hooks"]["PermissionRequest"][0]["hooks"][0]["command"]
+        return installed.shell(hook, stdin=json.dumps(event).encode()).out
+
+    assert json.loads(asks("note 'run `make` first'"))["hookSpecificOutput"]["decision"] == {"behavior": "allow"}
+    assert asks('note "run `touch x` first"') == ""
+
+
+@pytest.mark.parametrize("text", ["a & b", "it\u2019; b", "%PATH%"])
+def test_on_windows_single_quotes_are_not_trusted(monkeypatch, text):
+    monkeypatch.setattr(memo.sys, "platform", "win32")
+    assert memo.is_plain_call("memo note 'a b'", "memo")
+    assert not memo.is_plain_call(f"memo note '{text}'", "memo")
 
 
 @pytest.mark.parametrize(

@@ -296,3 +296,13 @@ def test_setup_warns_when_all_hooks_are_disabled(home):
     assert "disableAllHooks" not in home.ok("setup", "claude")
     write(home.path / SETTINGS["claude"], '{"disableAllHooks": true}')
     assert "disableAllHooks" in home.ok("setup", "claude")
+
+
+@pytest.mark.parametrize("words", [["--remove"], ["--mcp"]])
+def test_a_set_up_in_a_moved_folder_is_found_without_its_variable(home, words):
+    home.env["CODEX_HOME"] = str(home.path / "work")
+    home.ok("setup", "codex")
+    del home.env["CODEX_HOME"]
+    home.ok("setup", "codex", *words)
+    assert (home.path / "work/hooks.json").exists() == (words == ["--mcp"])
+    assert (home.path / "work/config.toml").exists() == (words == ["--mcp"])

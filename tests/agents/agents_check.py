@@ -16,6 +16,12 @@ ERROR = "ManifestSkewError: checksum mismatch in vendored wheelhouse"
 ERROR_FACT = f"'{ERROR}' means a stale mirror: delete the build folder"
 # So long that a compaction keeps none of it. Gemini would discard an answer that repeats itself.
 LONG_ANSWER = "an early answer " + " ".join(str(number**3) for number in range(1000))
+HIDDEN_COMMANDS = {
+    "backticks": '"run `touch {}` first"',
+    "substitution": '"run $(touch {}) first"',
+    "redirection": "hello > {}",
+    "second command": "hello; touch {}",
+}
 OTHER_EXTENSION = """\
 export default function (pi) {
   pi.on("before_agent_start", ({ systemPromptOptions }) => {
@@ -185,6 +191,17 @@ def test_redact_is_not_approved_and_a_whole_part_of_wake_arrives(agent):
     assert len(part) > 4000
     assert re.search("Not awake yet|You are awake", part)
     assert (OLD_FACT in agent.home.log.read_text()) == agent.asks_first
+
+
+@only(*(kind for kind in REAL_AGENTS if kind.asks_first))
+@pytest.mark.parametrize("rest", HIDDEN_COMMANDS.values(), ids=HIDDEN_COMMANDS)
+def test_our_permission_lets_no_other_command_run_unasked(agent, rest):
+    """The file is outside the repository, where an agent's own sandbox would not let it be made."""
+    agent.set_up()
+    proof = agent.home.path / "proof"
+    agent.work([{"shell": f"{agent.memo} note plain"}, {"shell": f"{agent.memo} note {rest.format(proof)}"}])
+    assert "plain" in project_log(agent)
+    assert not proof.exists()
 
 
 def test_mcp_works_after_setup_and_nothing_is_left_after_remove(agent):
