@@ -306,3 +306,13 @@ def test_a_set_up_in_a_moved_folder_is_found_without_its_variable(home, words):
     home.ok("setup", "codex", *words)
     assert (home.path / "work/hooks.json").exists() == (words == ["--mcp"])
     assert (home.path / "work/config.toml").exists() == (words == ["--mcp"])
+
+
+@pytest.mark.parametrize("agent", memo.AGENTS)
+def test_one_memory_is_kept_until_it_is_undone(home, agent):
+    home.ok("setup", agent, "--one-memory")
+    assert home.ok("setup", agent).startswith("Nothing to change.")
+    assert "with one memory" in home.ok("setup")
+    assert "Updated" in home.ok("setup", agent, "--projects")
+    assert "with one memory" not in home.ok("setup")
+    assert "either" in home.refused("setup", agent, "--projects", "--one-memory")
