@@ -558,3 +558,31 @@ def test_a_store_merged_into_a_teams_does_not_bring_its_former_origin_along(home
     sync_all(home, laptop, home)
     assert "a private fact" in str(snapshot(place))
     assert "a private fact" not in str(snapshot(team))
+
+
+def holders(text, *folders):
+    return [name for folder in folders for name, content in snapshot(folder).items() if text.encode() in content]
+
+
+@pytest.mark.parametrize("restorer_first", [True, False])
+@pytest.mark.parametrize("ending", [["retire", "0"], ["note", "--replaces", "0", "it is in the vault"]])
+def test_a_redaction_reaches_what_another_machine_has_restored(home, laptop, place, ending, restorer_first):
+    home.fill(["hunter2"]).ok(*ending)
+    home.ok("sync", place)
+    laptop.ok("sync", place)
+    laptop.today = "2026-03-05"
+    laptop.ok("restore", "0")
+    home.ok("redact", "0", "--yes")
+    sync_all(*([laptop, home] if restorer_first else [home, laptop]))
+    assert holders("hunter2", home.store, laptop.store, place) == []
+
+
+def test_words_that_are_noted_again_after_their_redaction_stay(home, laptop, place):
+    home.fill(["port 3000"]).ok("retire", "0")
+    home.ok("sync", place)
+    laptop.ok("sync", place)
+    home.ok("redact", "0", "--yes")
+    home.today = "2026-03-05"
+    home.ok("note", "port 3000")
+    sync_all(laptop, home)
+    assert laptop.standing() == ["port 3000"]
