@@ -586,3 +586,14 @@ def test_words_that_are_noted_again_after_their_redaction_stay(home, laptop, pla
     home.ok("note", "port 3000")
     sync_all(laptop, home)
     assert laptop.standing() == ["port 3000"]
+
+
+def test_a_teams_copy_brings_back_no_retirement_that_nobody_made(home, team):
+    project(home, "shop", SHOP).ok("note", "port 3000")
+    home.ok("note", "--replaces", "0", "port 4000")
+    home.ok("restore", "0")
+    home.ok("note", "hunter2")
+    home.ok("sync", "--project", team)
+    home.ok("redact", "3", "--yes")
+    home.ok("sync")
+    assert len(home.rows()) == 4
