@@ -111,6 +111,18 @@ def test_a_redaction_takes_the_names_out_of_the_cache(overtaken):
     assert overtaken.run("grep", "-r", "ship_fee", str(overtaken.path / ".optmem")).status == 1
 
 
+def test_a_redaction_while_labels_are_worked_out_leaves_its_words_in_no_cache(overtaken, monkeypatch):
+    label_for = memo.label_for
+
+    def redacting(*arguments):
+        overtaken.ok("redact", "0", "--yes")
+        return label_for(*arguments)
+
+    monkeypatch.setattr(memo, "label_for", redacting)
+    overtaken.ok("check")
+    assert overtaken.run("grep", "-r", "ship_fee", str(overtaken.path / ".optmem")).status == 1
+
+
 @pytest.mark.parametrize(
     ("date", "files", "expected"),
     [
