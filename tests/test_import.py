@@ -442,3 +442,21 @@ def test_what_show_prints_in_a_project_imports_with_its_global_lines(home):
 def test_colour_codes_inside_json_are_dropped(home):
     imported(home, '{"type": "entity", "name": "Shop", "observations": ["\\u001b[32mgreen\\u001b[0m"]}', name="m.jsonl")
     assert home.texts() == ["Shop: green"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "| Host | Password |\n|---|---|\n| db | VALUE |\n",
+        "## Password\n\nVALUE\n",
+        "- Password:\n  - VALUE\n",
+        "The password for staging\nis VALUE\n",
+        '{"type": "entity", "name": "Password", "observations": ["VALUE"]}\n',
+    ],
+)
+def test_a_credential_that_only_its_context_shows_is_refused(home, text):
+    value = "q7Xk" + "2vNz9" + "RbT4w"
+    (home.path / "notes.md").write_text(text.replace("VALUE", value))
+    message = home.refused("import", "notes.md")
+    assert "credential" in message
+    assert value not in message
