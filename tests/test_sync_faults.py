@@ -597,3 +597,23 @@ def test_a_teams_copy_brings_back_no_retirement_that_nobody_made(home, team):
     home.ok("redact", "3", "--yes")
     home.ok("sync")
     assert len(home.rows()) == 4
+
+
+@pytest.mark.parametrize("mover_first", [True, False])
+def test_a_note_that_was_moved_while_another_machine_redacted_it_is_named(home, laptop, place, mover_first):
+    home.fill(["hunter2"]).ok("sync", place)
+    project(laptop, "shop", SHOP).ok("sync", place)
+    laptop.ok("move", "g0")
+    home.ok("redact", "0", "--yes")
+    first, second = [laptop, home] if mover_first else [home, laptop]
+    first.ok("sync")
+    assert "#0 of the project shop has the same text" in second.ok("sync")
+
+
+def test_a_redaction_reaches_the_backups_of_the_store_that_a_note_has_left(home):
+    project(home, "shop", SHOP).git("remote", "set-url", "origin", "host.example:me/other")
+    home.ok("note", "hunter2")
+    home.ok("projects", "--new")
+    assert holders("hunter2", *home.path.glob(".optmem/projects/*/backups"))
+    home.ok("redact", "0", "--yes")
+    assert holders("hunter2", home.path / ".optmem") == []
