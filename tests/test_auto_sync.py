@@ -114,3 +114,79 @@ def test_a_teams_place_is_never_used_unasked_but_the_start_tells_of_it(home, lap
     assert "has news" in later_start(home)
     assert snapshot(home.cwd) == before
     assert home.standing() == ["ours"]
+
+
+@pytest.fixture
+def private(home, laptop):
+    """A project with AUTO_SYNC=off and one note."""
+    home.repository("diary", "host.example:me/diary")
+    home.ok("init", "--project")
+    home.ok("config", "AUTO_SYNC=off")
+    home.ok("note", "for my eyes")
+    return home
+
+
+def is_in(place, text):
+    return text in str(snapshot(place))
+
+
+def test_a_private_project_goes_only_with_a_sync_that_is_typed_inside_it(private, place):
+    home, inside = private, private.cwd
+    home.ok("--global", "note", "for all")
+    later_start(home)
+    assert is_in(place, "for all")
+    home.cwd = home.path
+    later_start(home)
+    home.ok("sync")
+    assert not is_in(place, "for my eyes")
+    assert "AUTO_SYNC is off" in home.ok("projects")
+    home.cwd = inside
+    home.ok("sync")
+    assert is_in(place, "for my eyes")
+
+
+def test_a_private_project_is_kept_from_its_team_by_a_sync_elsewhere(private):
+    team = private.path.parent / "team"
+    team.mkdir()
+    private.ok("sync", "--project", team)
+    private.ok("note", "a later one")
+    private.cwd = private.path
+    private.ok("sync")
+    assert not is_in(team, "a later one")
+
+
+def test_the_job_leaves_out_a_global_store_that_is_off(private, place):
+    private.ok("config", "AUTO_SYNC=on")
+    private.ok("--global", "config", "AUTO_SYNC=off")
+    private.ok("--global", "note", "not yet")
+    later_start(private)
+    assert is_in(place, "for my eyes")
+    assert not is_in(place, "not yet")
+
+
+@pytest.mark.parametrize("choice", [["projects", "--new"], ["init", "--project"]])
+def test_privacy_follows_the_notes_after_an_origin_has_changed(private, place, choice):
+    home, inside = private, private.cwd
+    home.repository("public", "host.example:me/public")
+    home.ok("sync", "--project", ".memo")
+    home.cwd = inside
+    home.git("remote", "set-url", "origin", "host.example:me/public")
+    home.ok("note", "for my eyes too")
+    home.ok(*choice)
+    home.cwd = home.path
+    home.ok("sync")
+    assert not is_in(place, "for my eyes")
+
+
+def test_redact_in_a_private_project_asks_for_a_sync_only_if_it_was_published(private):
+    private.ok("note", "another")
+    assert "memo sync" not in private.ok("redact", "1", "--yes")
+    private.ok("sync")
+    assert "run `memo sync` here" in private.ok("redact", "0", "--yes")
+
+
+def test_a_state_from_the_future_does_not_stop_the_sync(home, laptop):
+    laptop.ok("note", "news")
+    laptop.ok("sync")
+    os.utime(home.path / ".optmem/sync/own/state.json", (2**32, 2**32))
+    assert "news" in home.event(source="startup")
