@@ -617,3 +617,21 @@ def test_a_redaction_reaches_the_backups_of_the_store_that_a_note_has_left(home)
     assert holders("hunter2", *home.path.glob(".optmem/projects/*/backups"))
     home.ok("redact", "0", "--yes")
     assert holders("hunter2", home.path / ".optmem") == []
+
+
+def test_use_asks_first_while_another_machine_shares_the_project_with_a_team(home, laptop, place, team):
+    project(home, "shop", SHOP).ok("sync", "--project", team)
+    home.ok("sync", place)
+    project(laptop, "fork", "host.example:me/fork").ok("sync", place)
+    assert "A team shares shop" in laptop.spawn("projects", "--use", "shop").err
+    home.ok("sync", "--leave", team)
+    sync_all(home, laptop)
+    assert laptop.spawn("projects", "--use", "shop").status == 0
+
+
+def test_use_names_the_settings_that_are_gone(home):
+    project(home, "shop", SHOP).ok("config", "WAKE_LINES=50")
+    project(home, "fork", "host.example:me/fork").ok("config", "AUTO_SYNC=off", "WAKE_LINES=50")
+    reply = home.ok("projects", "--use", "shop")
+    assert "AUTO_SYNC=off is gone" in reply
+    assert "WAKE_LINES" not in reply
