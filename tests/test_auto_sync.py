@@ -4,7 +4,7 @@ import os
 import shutil
 
 import pytest
-from support import memo, snapshot
+from support import memo, snapshot, wait_until
 
 
 @pytest.fixture(autouse=True)
@@ -190,3 +190,56 @@ def test_a_state_from_the_future_does_not_stop_the_sync(home, laptop):
     laptop.ok("sync")
     os.utime(home.path / ".optmem/sync/own/state.json", (2**32, 2**32))
     assert "news" in home.event(source="startup")
+
+
+def test_a_note_reaches_the_place_while_slow_labels_are_worked_out(home, laptop, place):
+    home.repository("shop")
+    home.ok("init", "--project")
+    home.ok("note", "ship_fee is flat")
+    slow, gate = home.path.parent / "bin/git", home.path.parent / "gate"
+    slow.parent.mkdir()
+    wait = f'case "$*" in *rev-list*) touch {gate}; while [ -e {gate} ]; do sleep 0.1; done;; esac'
+    slow.write_text(f'#!/bin/sh\n{wait}\nexec {shutil.which("git")} "$@"\n')
+    slow.chmod(0o755)
+    home.env["PATH"] = f"{slow.parent}:{home.env['PATH']}"
+    home.event(prompt="go on")
+    wait_until(gate.exists)
+    home.ok("note", "saved meanwhile")
+    home.event(prompt="go on")
+    wait_until(lambda: is_in(place, "saved meanwhile"))
+    slow.unlink()
+    gate.unlink()
+    home.wait_for_job()
+
+
+def test_behind_a_hung_sync_only_one_more_job_waits_and_no_note_is_left_out(home, laptop, place):
+    with memo.Lock(str(home.path / ".optmem/sync")):
+        for number in range(4):
+            home.ok("note", f"note {number}")
+            home.event(prompt="go on")
+        wait_until(lambda: len(home.jobs()) <= 2)
+    home.wait_for_job()
+    assert is_in(place, "note 3")
+
+
+@pytest.mark.parametrize("name", ["global/log-0000.txt", "global/index.txt", "global", "."])
+def test_a_cloud_drives_placeholder_draws_a_warning_also_from_the_job(home, laptop, place, name):
+    ours = set(place.glob("machines/*"))
+    desktop = home.machine("desktop")
+    desktop.fill(["news"]).ok("sync", place)
+    (folder,) = set(place.glob("machines/*")) - ours
+    path = (folder / name).resolve()
+    path.rename(home.path / "in the cloud")
+    path.with_name(f".{path.name}.icloud").touch()
+    assert "Skipped the copy" in home("sync").err
+    assert "Skipped the copy" in later_start(home)
+    assert "Skipped the copy" in home.ok("doctor")
+
+
+def test_the_next_start_names_a_moved_copy_of_what_the_job_has_redacted(home, laptop):
+    home.repository("shop")
+    home.ok("init", "--project")
+    home.ok("move", "g0")
+    laptop.ok("redact", "0", "--yes")
+    laptop.ok("sync")
+    assert "Memory #0 of the project shop has the same text" in later_start(home)

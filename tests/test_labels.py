@@ -76,7 +76,7 @@ def test_a_job_that_cannot_start_is_reported_only_by_doctor_and_not_retried_at_e
     assert overtaken.event(source="startup").startswith("Your memory")
     assert "could not be started" in overtaken.ok("doctor")
     started = []
-    monkeypatch.setattr(memo.Job, "start", lambda job: started.append(job))
+    monkeypatch.setattr(memo, "start_apart", lambda command, **options: started.append(command))
     overtaken.event(prompt="go on")
     assert started == []
 

@@ -3,7 +3,7 @@
 from .credentials import made_up
 from .faults import HARMLESS, is_killed, sabotage, swap
 from .formats import TODAY, asked, covered, fact, hook_text, nap_words, record, snapshot, tiles
-from .home import Home, Result
+from .home import Home, Result, wait_until
 from .machines import SCALE, Machines
 from .mishaps import World
 from .source import FIXTURES, FORMAT_2, FORMAT_3, ROOT, SYSTEM_PATH, memo, restore

@@ -5,9 +5,17 @@ import json
 import shlex
 import subprocess
 import sys
+import time
 
 from .formats import TODAY, asked, fact, hook_text, nap_words, record, snapshot
 from .source import FORMAT_2, ROOT, SYSTEM_PATH, compiled_memo, memo, released_file
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline, "it never came true"
+        time.sleep(0.05)
 
 
 class Result:
@@ -139,8 +147,13 @@ class Home:
         result = self.git("commit", "--allow-empty", "-m", "change", GIT_COMMITTER_DATE=f"{date}T12:00:00")
         assert result.status == 0, result.err
 
+    def jobs(self):
+        """The command lines of this home's background jobs."""
+        processes = self.run("ps", "-A", "-ww", "-o", "args=").out.splitlines()
+        return [line for line in processes if f" job {self.path}" in line]
+
     def wait_for_job(self):
-        memo.Job(self.context()).wait(60, for_tasks=True)
+        wait_until(lambda: not self.jobs())
 
     def hook(self, *options, **event):
         """What a hook gives the model for an event in the current folder."""
