@@ -196,12 +196,8 @@ def test_a_note_reaches_the_place_while_slow_labels_are_worked_out(home, laptop,
     home.repository("shop")
     home.ok("init", "--project")
     home.ok("note", "ship_fee is flat")
-    slow, gate = home.path.parent / "bin/git", home.path.parent / "gate"
-    slow.parent.mkdir()
-    wait = f'case "$*" in *rev-list*) touch {gate}; while [ -e {gate} ]; do sleep 0.1; done;; esac'
-    slow.write_text(f'#!/bin/sh\n{wait}\nexec {shutil.which("git")} "$@"\n')
-    slow.chmod(0o755)
-    home.env["PATH"] = f"{slow.parent}:{home.env['PATH']}"
+    gate = home.path.parent / "gate"
+    slow = home.wrap_git(f'case "$*" in *rev-list*) touch {gate}; while [ -e {gate} ]; do sleep 0.1; done;; esac')
     home.event(prompt="go on")
     wait_until(gate.exists)
     home.ok("note", "saved meanwhile")

@@ -256,3 +256,8 @@ def test_an_old_note_that_arrives_later_is_compared_too(shop):
 def test_type_annotations_alone_are_no_change(shop, head, is_labelled):
     shop.commit("2025-06-01", {"fees.py": FLAT.replace("(kilos):", head)})
     assert (CHANGED in shop.ok("check")) == is_labelled
+
+
+def test_a_git_that_prints_a_banner_gives_the_same_labels(overtaken):
+    overtaken.wrap_git("echo Welcome to the build farm; echo two words")
+    assert len(labels(overtaken.ok("check"))) == 2

@@ -636,3 +636,12 @@ def test_use_names_the_settings_that_are_gone(home):
     reply = home.ok("projects", "--use", "shop")
     assert "AUTO_SYNC=off is gone" in reply
     assert "WAKE_LINES" not in reply
+
+
+def test_sync_goes_on_with_a_git_that_prints_a_banner(home, laptop, remote):
+    for machine in (home, laptop):
+        machine.wrap_git("echo Welcome to the build farm; echo two words")
+        machine.ok("note", f"from {machine.path.name}")
+        machine.ok("sync", remote)
+    home.ok("sync")
+    assert len(home.standing()) == 2

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import shlex
+import shutil
 import subprocess
 import sys
 import time
@@ -134,6 +135,15 @@ class Home:
         if origin:
             self.git("remote", "add", "origin", origin)
         return self.cwd
+
+    def wrap_git(self, script):
+        """Put a git on the PATH that runs these lines of sh first. Gives its path."""
+        wrapper = self.path.parent / "bin/git"
+        wrapper.parent.mkdir(exist_ok=True)
+        wrapper.write_text(f'#!/bin/sh\n{script}\nexec {shutil.which("git", path=SYSTEM_PATH)} "$@"\n')
+        wrapper.chmod(0o755)
+        self.env["PATH"] = f"{wrapper.parent}:{self.env['PATH']}"
+        return wrapper
 
     def commit(self, date, files):
         """Write these files in the current folder, deleting any whose text is None, and commit on that date."""
