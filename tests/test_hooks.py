@@ -1,5 +1,6 @@
 """The hooks at a session's start and on each prompt, and the hints that note gives."""
 
+import contextlib
 import json
 import os
 import pty
@@ -256,3 +257,26 @@ def test_a_correction_draws_a_hint_only_at_a_near_repeat(home):
     new = "invoice exporter and pgbouncer pooling: session mode chosen, as advisory locks broke nightly batches"
     home.fill([related, new.replace("session", "statement"), *NOTES])
     assert re.findall(r"Similar #(\d+)", home.ok("note", "--replaces", "5", new)) == ["1"]
+
+
+@pytest.mark.parametrize("failure", [OSError(5, "I/O error"), KeyboardInterrupt()], ids=["fails", "is stopped"])
+@pytest.mark.parametrize("compaction", [{"source": "compact"}, {"hook_event_name": "PreCompact"}])
+def test_the_past_comes_back_with_the_first_hook_that_works_after_a_compaction(home, monkeypatch, compaction, failure):
+    def fail(*arguments, **options):
+        raise failure
+
+    home.fill(3).event(source="startup")
+    with monkeypatch.context() as patch:
+        patch.setattr(memo, "Wake", fail)
+        for event in (compaction, {"prompt": "go on"}, {"tool_name": "Bash"}):
+            with contextlib.suppress(KeyboardInterrupt):
+                assert "You are awake." not in home.event(**event)
+    assert "You are awake." in home.event(prompt="go on")
+    assert home.event(prompt="go on") == ""
+
+
+def test_a_pin_that_the_start_had_no_room_for_can_be_recalled(home):
+    rules = [f"[pin] rule {number} ".ljust(270, "x") for number in range(30)]
+    home.fill(["[pin] ship_fee must round up", *rules])
+    assert "ship_fee" not in home.event(source="startup")
+    assert "Recalled #0" in home.event(prompt="fix ship_fee")
