@@ -23,7 +23,7 @@ from .home import Home, Result
 from .source import FORMAT_2, memo, released_file
 
 GLOBAL, SHOP, BLOG = "global", "host.example/team/shop", "host.example/jo/blog"  # a team shares the shop
-TEAM = "team"
+TEAM, FORK = "team", "host.example/jo/fork"
 STANDS, ENDED, ERASED = "stands", "has ended", "is erased"
 
 
@@ -47,6 +47,10 @@ def space_in(record):
     """The space that a store's PROJECT or a copy's index names."""
     found = re.search(r"(?m)^origin = (.+)", record)
     return found[1] if found else GLOBAL
+
+
+def is_private(store):
+    return bool(re.search(r"(?m)^AUTO_SYNC = off", (store / "config").read_text()))
 
 
 def former_origins(store):
@@ -105,17 +109,18 @@ class Machine(Home):
         folder = Path(memo.pointed_folder(self.context(), repository)) if repository.store_name() else None
         return folder if folder and folder.exists() else None
 
-    def stores(self):
-        """Each store's space and folder."""
-        records = sorted(self.installation.glob("projects/*/PROJECT"))
-        return [(GLOBAL, self.store), *((space_in(record.read_text()), record.parent) for record in records)]
+    def is_held(self, clone):
+        """Whether the origin of this clone, or of another that shares its store, has changed."""
+        return self.store_of(clone) in {store for store, _ in self.changed.values()}
 
     def has_team(self, store):
         return (self.installation / "sync" / f"team-{store.name}" / "state.json").exists()
 
 
 class World:
-    def __init__(self, root, seed, monkeypatch, has_format_2=False, through_git=False):
+    def __init__(self, root, seed, monkeypatch, has_format_2=False, through_git=False, has_forks=False):
+        """In a world with forks, the owner runs `projects --use`, and no origin changes."""
+        self.has_forks, self.is_fork_merged = has_forks, False
         self.root, self.seed, self.monkeypatch = root, seed, monkeypatch
         self.has_format_2, self.through_git = has_format_2, through_git
         self.place, self.team = root / "place", root / "team"
@@ -132,6 +137,9 @@ class World:
         self.corrected = collections.defaultdict(set)  # by text: those that it was written to replace
         self.redacted = set()
         self.rewritten = set()  # texts that were written more than once, or whose records were edited by hand
+        self.independent = set()  # those of them that came back otherwise than by `restore`
+        self.unsent = set()  # texts of private stores, inside which no sync has been typed since
+        self.last_to_sync = None  # a machine to which nothing has happened since then but its own writing
         self.revivable = set()  # texts whose correction was redacted
         self.known_rows = {}  # by log
         # The names of stores and machines decide the order of merges, so they too come from the seed.
@@ -150,6 +158,8 @@ class World:
             machine.set_origin("shop", SHOP)
             if machine is not self.mate:
                 machine.set_origin("blog", BLOG)
+                if machine.release is memo:
+                    machine.set_origin("second", FORK if self.has_forks else SHOP)
             self.install(machine)
 
     def install(self, machine):
@@ -174,6 +184,8 @@ class World:
             machine = self.choose.choice([*self.own, *self.machines])
             weights = self.events_for(machine)
             (event,) = self.choose.choices(list(weights), weights.values())
+            if event not in (self.write, self.sync):
+                self.last_to_sync = None
             event(machine)
             self.check_step(machine)
         self.check_end()
@@ -187,7 +199,10 @@ class World:
         if machine.release is not memo:
             return {**events, self.upgrade: 1}
         mishaps = {self.back_up: 4, self.restore_backup: 4, self.copy_home: 2, self.edit_by_hand: 4, self.fill_disk: 5}
-        return {**events, **mishaps, self.change_origin: 12 if machine.changed else 4}
+        events.update({**mishaps, self.switch_auto_sync: 3})
+        if self.has_forks:
+            return {**events, self.use_shop: 4}
+        return {**events, self.change_origin: 12 if machine.changed else 4}
 
     # -- Commands
 
@@ -215,12 +230,26 @@ class World:
     def space(self, machine, clone):
         if clone is None:
             return GLOBAL
-        return machine.origins[clone]
+        if clone in machine.changed:
+            return machine.origins[clone]
+        return self.space_of((machine.store_of(clone) / "PROJECT").read_text())
+
+    def space_of(self, record):
+        space = space_in(record)
+        return SHOP if space == FORK and self.is_fork_merged else space
+
+    def stores(self, machine):
+        """Each store's space and folder."""
+        records = sorted(machine.installation.glob("projects/*/PROJECT"))
+        return [(GLOBAL, machine.store), *((self.space_of(record.read_text()), record.parent) for record in records)]
 
     def fresh(self, machine, clone):
         self.serial += 1
-        self.belongs[self.space(machine, clone)].add(f"<{self.serial}>")
-        return f"<{self.serial}>"
+        text = f"<{self.serial}>"
+        self.belongs[self.space(machine, clone)].add(text)
+        if clone and is_private(machine.store_of(clone)):
+            self.unsent.add(text)
+        return text
 
     def claim(self, machine, clone, text, state):
         """What a teammate writes is owed to the team, which none of the owner's machines need be in."""
@@ -231,8 +260,10 @@ class World:
         self.endings[text] += 1
         self.claim(machine, clone, text, ENDED)
 
-    def write_again(self, machine, clone, text):
+    def write_again(self, machine, clone, text, is_restored=False):
         """Words that come back are owed only if they have ended once, as more may be another machine's doing."""
+        if not is_restored:
+            self.independent.add(text)
         self.belongs[self.space(machine, clone)].add(text)
         if self.endings[text] == 1 and text not in self.rewritten:
             self.claim(machine, clone, text, STANDS)
@@ -241,7 +272,7 @@ class World:
     def any_clone(self, machine):
         if machine is self.mate:
             return "shop"
-        return self.choose.choice([None, None, "shop", "shop", "shop", "blog", *machine.changed, *machine.changed])
+        return self.choose.choice([None, None, "shop", "shop", *machine.origins, *machine.changed, *machine.changed])
 
     def write(self, machine):
         clone = self.any_clone(machine)
@@ -250,7 +281,7 @@ class World:
         actions = [self.correct, self.correct, self.retire, self.pin, self.redact, self.nap]
         if machine.release is memo:
             actions += [self.confirm, self.restore, self.restore]
-        if machine is not self.mate and clone and clone not in machine.changed:
+        if machine is not self.mate and not machine.is_held(clone or "blog"):
             actions += [self.move]
         if self.choose.random() < 0.12:
             self.note_again(machine, clone)
@@ -270,6 +301,8 @@ class World:
         texts = sorted(self.belongs[self.space(machine, clone)])
         if texts and self.attempt(machine, clone, "note", text := self.choose.choice(texts)).status == 0:
             self.rewritten.add(text)
+            self.independent.add(text)
+            self.unsent.discard(text)
 
     def correct(self, machine, clone, rows, fact):
         text = self.fresh(machine, clone)
@@ -305,14 +338,17 @@ class World:
             for text in {row["text"] for row in rows if row["stands"] and not now[row["id"]]["stands"]}:
                 self.end(machine, clone, text)
                 self.corrected[fact["text"]].add(text)
-            self.write_again(machine, clone, fact["text"])
+            self.write_again(machine, clone, fact["text"], is_restored=True)
 
     def move(self, machine, clone, rows, fact):
-        result = self.attempt(machine, clone, "move", fact["id"])
+        """From a project to the global store, or from there to the blog."""
+        id = fact["id"] if clone else f"g{fact['id']}"
+        result = self.attempt(machine, clone or "blog", "move", id)
         assert result.status == 0 or fact["text"] in self.redacted, result.err
         if result.status == 0:
+            self.unsent.discard(fact["text"])
             self.end(machine, clone, fact["text"])
-            self.write_again(machine, None, fact["text"])
+            self.write_again(machine, None if clone else "blog", fact["text"])
 
     def redact(self, machine, clone, rows, fact):
         text = self.choose.choice([row["text"] for row in rows if row["kind"] == "fact"])
@@ -333,19 +369,62 @@ class World:
             self.run(machine, clone, *nap_words(request, summarise))
 
     def sync(self, machine):
-        result = self.attempt(machine, self.any_clone(machine), "sync")
+        sizes = [len(self.rows(store)) for _, store in self.stores(machine)]
+        clone = self.any_clone(machine)
+        self.release(machine.store_of(clone))
+        result = self.attempt(machine, clone, "sync")
         assert result.status == 0 or "origin has changed" in result.err, result.err
-        self.acknowledge(machine)
+        is_alone = self.last_to_sync is machine and machine.release is memo
+        if is_alone and not any(is_private(store) or machine.changed for _, store in self.stores(machine)):
+            assert [len(self.rows(store)) for _, store in self.stores(machine)] == sizes, "a sync invented a record"
+        self.acknowledge(machine, clone)
+        self.last_to_sync = machine
 
-    def acknowledge(self, machine):
-        """A store whose origin has changed is published nowhere."""
-        self.claims += [claim for clone, claim in machine.unsynced if clone not in machine.changed]
-        machine.unsynced = [(clone, claim) for clone, claim in machine.unsynced if clone in machine.changed]
+    def release(self, store):
+        """From now on, a private store's notes may reach the place."""
+        self.unsent -= texts_in(self.rows(store))
+
+    def acknowledge(self, machine, typed_in):
+        """A store whose origin has changed is published nowhere, and a private one only from inside."""
+        left_out = {store for _, store in self.stores(machine) if is_private(store)} - {machine.store_of(typed_in)}
+        left_out |= {store for store, _ in machine.changed.values()}
+        self.claims += [claim for clone, claim in machine.unsynced if machine.store_of(clone) not in left_out]
+        machine.unsynced = [(clone, claim) for clone, claim in machine.unsynced if machine.store_of(clone) in left_out]
         if machine.release is memo and machine is not self.mate and not self.through_git:
-            self.check_redactions(machine)
+            self.check_redactions(machine, left_out)
+
+    def switch_auto_sync(self, machine):
+        clone = self.choose.choice(list(machine.origins))
+        store = machine.store_of(clone)
+        self.run(machine, clone, "config", "AUTO_SYNC=" if is_private(store) else "AUTO_SYNC=off")
+        self.release(store)
+
+    def use_shop(self, machine):
+        """Once all have synced, the fork takes the shop's store. It must ask if any of them is in the team."""
+        if self.is_fork_merged:
+            return
+        for each in self.own * 2:
+            self.sync_inside(each, "shop")
+        words = ["projects", "--use", SHOP]
+        command, raw = memo.parse(words)
+        self.release(machine.store_of("second"))
+        question = memo.dispatch(machine.enter("second").context(), command, raw).question
+        assert question or not any(each.has_team(each.store_of("shop")) for each in self.own), "it did not ask"
+        self.run(machine, "second", *words, "--yes")
+        self.is_fork_merged = True
+        self.belongs[SHOP] |= self.belongs[FORK]
+        for claim in [*self.claims, *(claim for each in self.machines for _, claim in each.unsynced)]:
+            claim.spaces = {SHOP if space == FORK else space for space in claim.spaces}
+        self.sync_inside(machine, "shop")
+
+    def sync_inside(self, machine, clone):
+        self.release(machine.store_of(clone))
+        self.run(machine, clone, "sync")
+        self.acknowledge(machine, clone)
 
     def join_team(self, machine):
-        if machine.origins["shop"] == SHOP and "shop" not in machine.changed:
+        if self.space(machine, "shop") == SHOP and not machine.is_held("shop"):
+            self.release(machine.store_of("shop"))
             self.run(machine, "shop", "sync", "--project", self.team)
 
     # -- Mishaps
@@ -412,7 +491,7 @@ class World:
         store = machine.store_of(clone)
         rows = self.rows(store)
         facts = [row for row in rows if row["kind"] == "fact"]
-        if not facts or clone in machine.changed:
+        if not facts or machine.is_held(clone):
             return
         fact = self.choose.choice(facts)
         new = self.choose.choice([self.fresh(machine, clone), "[redacted]", None])
@@ -425,11 +504,12 @@ class World:
 
         log = store / "LOG.txt"
         log.write_bytes(swap(fact["id"], edit)(log.read_bytes()))
-        machine.unsynced = [(where, claim) for where, claim in machine.unsynced if where != clone]
+        machine.unsynced = [(where, claim) for where, claim in machine.unsynced if machine.store_of(where) != store]
         machine.earlier = {}
         if [row["text"] for row in rows].count(fact["text"]) > 1:  # a repeat in other words is a correction
             self.endings[fact["text"]] += bool(new)
             self.rewritten.add(fact["text"])
+        self.independent |= self.rewritten & {fact["text"]}
         self.corrected[new] |= self.corrected[fact["text"]]
         if new == "[redacted]" and self.has_format_2:  # which takes that for a redaction
             self.redacted.add(fact["text"])
@@ -445,6 +525,8 @@ class World:
         text = self.fresh(machine, clone) if self.choose.random() < 0.2 else None
         step = self.choose.randrange(3 if text else self.choose.choice([4, 20]))
         print(f"{machine.name}'s disk is full at write {step}")
+        if not text:
+            self.release(machine.store_of(clone))
         with self.monkeypatch.context() as patch:
             sabotage(patch, step, strike)
             result = self.attempt(machine, clone, *(["note", text] if text else ["sync"]))
@@ -452,7 +534,7 @@ class World:
         if result.status == 0 and text:
             self.claim(machine, clone, text, STANDS)
         elif result.status == 0:
-            self.acknowledge(machine)
+            self.acknowledge(machine, clone)
 
     def change_origin(self, machine):
         """To a new one or to another machine's. The next time, the owner says what the change meant."""
@@ -462,7 +544,7 @@ class World:
         clone = self.choose.choice(["shop", "shop", "blog"])
         self.serial += 1
         store = machine.store_of(clone)
-        origins = {each.origins[clone] for each in self.own} - {machine.origins[clone]}
+        origins = {each.origins[clone] for each in self.own} - {machine.origins[clone], self.space(machine, clone)}
         origin = self.choose.choice([f"host.example/owner{self.serial}/{clone}", *sorted(origins)])
         print(f"{machine.name}/{clone}: its origin becomes {origin}")
         machine.changed[clone] = store, len(self.rows(store))
@@ -479,15 +561,18 @@ class World:
             return
         old = space_in((store / "PROJECT").read_text())
         later = self.rows(store)[total:]
+        sharers = [each for each in machine.origins if machine.store_of(each) == store]
         self.run(machine, clone, "projects", "--new")
         machine.earlier[store] = machine.earlier.get(store, [])[:total]  # the rest have left blanks behind
         older = {row["text"] for row in self.rows(store)[:total]}
         for where, claim in list(machine.unsynced):
-            if where == clone and claim.state == ENDED and claim.text in older and old not in claim.spaces:
+            if where in sharers and claim.state == ENDED and claim.text in older and old not in claim.spaces:
                 machine.unsynced.remove((where, claim))  # what was done in another project ends no fact of this one
-            elif where == clone:
-                claim.spaces.add(old)
-        for text in standing_in(later):
+            elif where in sharers:
+                claim.spaces |= {old, machine.origins[clone]}
+                if claim.text not in older:
+                    machine.unsynced[machine.unsynced.index((where, claim))] = clone, claim
+        for text in standing_in(later) - standing_in(self.rows(store)[total:]):  # another clone's may have stayed
             self.endings[text] += 1
             self.write_again(machine, clone, text)
 
@@ -518,12 +603,12 @@ class World:
             self.mate.git("clone", self.place, folder)
         for copy in folder.glob("machines/*/*"):
             files = {path.name: path.read_text() for path in copy.iterdir()}
-            yield GLOBAL if copy.name == GLOBAL else space_in(files.get("index.txt", "origin = unknown")), files
+            yield GLOBAL if copy.name == GLOBAL else self.space_of(files.get("index.txt", "origin = unknown")), files
 
     def check_step(self, machine):
         """No id has moved, and nothing is where it doesn't belong."""
         held = {store for store, _ in machine.changed.values()}
-        for space, store in machine.stores():
+        for space, store in self.stores(machine):
             rows = self.rows(store)
             earlier = machine.earlier.get(store, [])
             assert len(rows) >= len(earlier)
@@ -531,17 +616,18 @@ class World:
                 assert new["kind"] == "redacted" or (old["date"], old["text"]) == (new["date"], new["text"])
             if store not in held:
                 assert standing_in(rows) - self.may_stand_in(space) == set(), f"a note from elsewhere is in {space}"
-        machine.earlier = {store: self.rows(store) for _, store in machine.stores()}
+        machine.earlier = {store: self.rows(store) for _, store in self.stores(machine)}
         team = texts_in([path.read_text() for path in self.team.glob("team/*/*/*")])
+        sent = texts_in([files for _, files in self.copies()]) if self.unsent and not self.through_git else set()
+        assert self.unsent & (sent | team) == set(), "a private note was sent"
         assert team - self.may_stand_in(SHOP) == set(), "the team has a note from elsewhere"
 
-    def check_redactions(self, machine):
+    def check_redactions(self, machine, left_out):
         """After a machine's sync, no copy in the owner's place has a memory that it knows to be redacted."""
-        held = {store for store, _ in machine.changed.values()}
         listed = {}
-        for space, store in machine.stores():
+        for space, store in self.stores(machine):
             with contextlib.suppress(FileNotFoundError):
-                listed[space] = set() if store in held else set((store / "REDACTED").read_text().splitlines())
+                listed[space] = set() if store in left_out else set((store / "REDACTED").read_text().splitlines())
         for space, files in self.copies() if listed else []:
             memories = re.findall(r"(?m)^#\d+ (\S+) .*?(<\d+>)", files.get("log-0000.txt", ""))
             left = [memory for memory in memories if fingerprint(*memory) in listed.get(space, ())]
@@ -549,7 +635,7 @@ class World:
 
     def files(self):
         """With the places' times, as writing the same bytes again would wake a sync tool."""
-        stores = [snapshot(store) for machine in self.machines for _, store in machine.stores()]
+        stores = [snapshot(store) for machine in self.machines for _, store in self.stores(machine)]
         paths = [path for place in (self.place, self.team) for path in place.rglob("*") if path.is_file()]
         return stores, {path: (path.stat().st_mtime_ns, path.read_bytes()) for path in paths}
 
@@ -569,6 +655,9 @@ class World:
         for machine in self.own:
             if machine.changed:
                 self.settle_origin(machine)
+            for _, store in self.stores(machine):
+                (store / "config").write_text((store / "config").read_text().replace("AUTO_SYNC = off", ""))
+        self.unsent, self.last_to_sync = set(), None
         self.sync_all()
         assert any(self.is_quiet_round() for _ in range(5)), "the rounds never fall quiet"
         standing = self.check_agreement()
@@ -584,17 +673,17 @@ class World:
         def view(store):
             return sorted("*" * row["pin"] + row["text"] for row in self.rows(store) if row["stands"])
 
-        views = {space: view(store) for machine in self.own for space, store in machine.stores()}
+        views = {space: view(store) for machine in self.own for space, store in self.stores(machine)}
         for machine in self.own:
-            stores = dict(machine.stores())
-            assert len(stores) == len(machine.stores()), "an origin has two stores"
-            renamed = {origin for _, store in machine.stores()[1:] for origin in former_origins(store)}
+            stores = dict(self.stores(machine))
+            assert len(stores) == len(self.stores(machine)), "an origin has two stores"
+            renamed = {origin for _, store in self.stores(machine)[1:] for origin in former_origins(store)}
             assert set(views) - renamed <= set(stores), "a machine lacks a store"
             for space, store in stores.items():
                 assert view(store) == views[space], "the owner's machines disagree"
         teams_view = view(self.mate.store_of("shop"))
         for machine in self.machines:
-            for _, store in machine.stores():
+            for _, store in self.stores(machine):
                 assert not machine.has_team(store) or view(store) == teams_view, "the team disagrees"
             for clone in (None, *machine.origins):
                 assert "No faults." in machine.enter(clone).ok("doctor")
@@ -611,5 +700,5 @@ class World:
             assert any(stands), f"{text} was lost"
         elif claim.state == ENDED and text not in self.rewritten | self.revivable:
             assert not all(stands), f"{text} was ended, and stands"
-        elif claim.state == ERASED and text not in self.rewritten:
+        elif claim.state == ERASED and text not in (self.rewritten if self.has_format_2 else self.independent):
             assert not all(text in in_place[space] for space in claim.spaces), f"{text} was redacted, and is left"
