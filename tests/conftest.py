@@ -31,3 +31,10 @@ def home(bare_home):
 def installed(bare_home):
     bare_home.install()
     return bare_home
+
+
+@pytest.fixture
+def place(home):
+    """An empty folder to sync through."""
+    (home.path.parent / "place").mkdir()
+    return home.path.parent / "place"

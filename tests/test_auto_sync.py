@@ -14,12 +14,6 @@ def patient_start(monkeypatch):
 
 
 @pytest.fixture
-def place(home):
-    (home.path.parent / "place").mkdir()
-    return home.path.parent / "place"
-
-
-@pytest.fixture
 def laptop(home, place):
     laptop = home.machine("laptop")
     home.fill(["port 3000"]).ok("sync", place)

@@ -18,11 +18,6 @@ def new_folder(home, name):
 
 
 @pytest.fixture
-def place(home):
-    return new_folder(home, "place")
-
-
-@pytest.fixture
 def team(home):
     return new_folder(home, "team")
 

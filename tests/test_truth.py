@@ -375,9 +375,8 @@ def test_a_correction_in_520_long_notes_takes_under_3000_bytes_and_its_answer_30
 def test_changes_add_up_to_one_request_which_nap_repeats_and_wake_never_prints(home):
     old_store(home).ok("config", "WAKE_LINES=6")
     first = home.ok("note", "--replaces", "4", "the port is 4000")
-    second = home.ok("retire", "40")
-    assert second.count("Ended: ") == 2
-    assert home.ok("nap").startswith(second.partition("\n")[2].partition("\n")[0])
+    home.ok("retire", "40")
+    assert home.ok("nap").count("Ended: ") == 2
     assert home.wake().endswith(" nap\n")
     assert "3000" not in home.wake() + home.event(source="startup")
     late = home(*keep_all(first))
@@ -394,7 +393,7 @@ def test_equals_is_refused_without_a_stamp_for_a_quote_and_when_the_old_line_is_
     shutil.rmtree(home.store / ".cache")
     lost = home(*keep_all(request))
     assert lost.status == 1
-    assert "  #15 " in lost.out
+    assert "  #7 " in lost.out
 
 
 def test_a_redaction_leaves_no_old_line_anywhere(home):

@@ -19,6 +19,7 @@ from quality import retrieval, unasked
 from support import ROOT
 from syncing import fleets, sync
 from timing import QUESTION, Bench
+from trimming import correcting, trimming
 
 # Each part, with the folders of data that it needs.
 PARTS = {
@@ -26,6 +27,7 @@ PARTS = {
     "retrieval": ["conversations"],
     "unasked": ["work"],
     "code": ["code", "work"],
+    "trim": ["code", "work"],
     "check": [],
     "times": [],
     "sync": [],
@@ -45,7 +47,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("conversations", nargs="?", type=Path, help="a folder of LoCoMo .json files")
     parser.add_argument("--facts", type=Path, help="YYYY-MM-DD text lines to build stores from (made-up ones)")
     parser.add_argument("--work", type=Path, help="a folder with notes.tsv, pairs.tsv and prompts.tsv")
-    parser.add_argument("--code", type=Path, help="a folder with notes.tsv, tasks.jsonl and repo.bundle; needs --work")
+    parser.add_argument("--code", type=Path, nargs="+", help="folders with notes.tsv, tasks.jsonl and repo.bundle")
     parser.add_argument("--sizes", type=int, nargs="+", default=[500, 1000, 10_000, 100_000, 1_000_000])
     parser.add_argument("--python", default=sys.executable, help="the interpreter to install on and compare with")
     parser.add_argument("--quick", action="store_true", help="leave out the parts sync and bulk")
@@ -72,11 +74,16 @@ def main() -> None:
             retrieval(options.conversations, scratch)
         if "unasked" in parts:
             unasked(options.work, scratch, python)
-        if "code" in parts:
-            codebase = Codebase(options.code, options.work, scratch / "code", python)
-            at_work(codebase, options.code)
-            overtaken(codebase)
-            needless_hints([row[3] for row in codebase.notes], scratch, python)
+        for number, code in enumerate(options.code if parts & {"code", "trim"} else []):
+            print(f"## {code.name}\n")
+            codebase = Codebase(code, options.work, scratch / f"code-{number}", python)
+            if "code" in parts:
+                at_work(codebase, code)
+                overtaken(codebase)
+                needless_hints([row[3] for row in codebase.notes], scratch / f"hints-{number}", python)
+            if "trim" in parts and codebase.summaries:
+                trimming(codebase, code)
+                correcting(codebase, facts)
         if "check" in parts:
             checking(scratch, python)
         if "times" in parts:

@@ -17,5 +17,9 @@ class Codebase(ScratchHome):
         assert [int(row[0]) for row in self.notes] == list(range(len(self.notes)))  # so its ids are the store's
         self.repository, store = self.project("code", code / "repo.bundle")
         write_log(store, ((row[1], row[3]) for row in self.notes + table(work / "notes.tsv")))
-        self.settle(self.repository)
+        self.store = store
+        self.summaries = dict(table(code / "summaries.tsv")) if (code / "summaries.tsv").exists() else {}
+        self.settle(self.repository, self.summaries)
+        for block, line in self.summaries.items():  # the small ones, which nap doesn't ask for
+            self.memo("nap", block, line, cwd=self.repository)
         self.memo("check", cwd=self.repository)  # or a recalled line's label would depend on a race with the job

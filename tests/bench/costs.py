@@ -96,9 +96,9 @@ def costs(facts: list[str], scratch: Path, python: str) -> None:
     one_correction(Agent(scratch / "correction", python), facts)
 
 
-def needless_hints(texts: list[str], scratch: Path, python: str) -> None:
+def needless_hints(texts: list[str], folder: Path, python: str) -> None:
     """No text repeats or overturns another, so every hint is wasted."""
-    agent = Agent(scratch / "distinct", python)
+    agent = Agent(folder, python)
     for text in texts:
         agent.note(text)
     print(f"Of {len(texts)} distinct notes, saved in order in a fresh store, {agent.hinted} draw a hint.\n")

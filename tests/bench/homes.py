@@ -8,7 +8,7 @@ import random
 import shutil
 import subprocess
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date, timedelta
 from pathlib import Path
 
@@ -82,10 +82,10 @@ class ScratchHome:
         reply = self.run(self.hooks[event], cwd, json.dumps({"hook_event_name": event, "cwd": str(cwd), **fields}))
         return json.loads(reply)["hookSpecificOutput"]["additionalContext"] if reply else ""
 
-    def settle(self, cwd: Path) -> None:
+    def settle(self, cwd: Path, lines: Mapping[str, str] | None = None) -> None:
         """Write every summary that is due."""
         while asked(reply := self.memo("nap", cwd=cwd)):
-            self.memo(*nap_words(reply, lambda block: SUMMARY), cwd=cwd)
+            self.memo(*nap_words(reply, lambda block: (lines or {}).get(block, SUMMARY)), cwd=cwd)
 
     def project(self, name: str, source: Path | None = None) -> tuple[Path, Path]:
         """A new repository or a clone, and the store that its first session gives it."""
