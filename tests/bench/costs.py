@@ -4,57 +4,56 @@ from __future__ import annotations
 
 import random
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from homes import SUMMARY, ScratchHome, cut
 from support import asked, nap_words
 
 NOTES = 256
-REWORDED = SUMMARY.capitalize()
 
 
 def hint_bytes(reply: str) -> int:
     return sum(len(line.encode()) for line in re.findall(r"(?m)^(?:Similar #|If one is).*\n", reply))
 
 
-def length(block: str) -> int:
+def listing(request: str, block: str) -> str:
+    """An old line without what was cut, or else the first words of each of the block's notes that a request shows."""
+    if old := re.search(rf"(?m)^Was: {block} (.*)", request):
+        line = re.sub("~~.*?~~", "", old[1]).strip()
+        return "=" if line == old[1] else line or "nothing of note"
+    notes = re.findall(r"(?m)^  #(\d+) \S+ (?:\[.*?\] )?(.*)", request)
+    starts = [" ".join(text.split()[:4]) for id, text in notes if int(id) in ids_of(block)]
+    return cut("; ".join(starts), 220) or SUMMARY
+
+
+def ids_of(block: str) -> range:
     first, last = map(int, block.split("-"))
-    return last - first + 1
+    return range(first, last + 1)
 
 
-def answers(request: str, rewords: bool) -> dict[str, str]:
-    """A summary for each new block, and `=` for each old line but, if it `rewords`, the smallest block's."""
-    old = sorted(re.findall(r"(?m)^Was: (\d+-\d+) ", request), key=length)
-    lines = {block: "=" if block in old else SUMMARY for block in asked(request)}
-    if old and rewords:
-        lines[old[0]] = REWORDED
-    return lines
+class Agent:
+    """Answers every request in a home, and counts. A note's own text is not counted as typed."""
 
-
-class Agent(ScratchHome):
-    """Answers every request, with summaries of 220 bytes, and counts. A note's own text is not counted as typed."""
-
-    def __init__(self, folder: Path, python: str) -> None:
-        super().__init__(folder, python)
-        self.reset()
-
-    def reset(self) -> None:
+    def __init__(self, home: ScratchHome, cwd: Path | None = None) -> None:
+        self.home, self.cwd = home, cwd
         self.calls = self.printed = self.typed = self.hints = self.hinted = 0
 
     def call(self, *words: str) -> str:
-        reply = self.memo(*words).replace(str(self.home), "/home/user")  # whatever the scratch folder's length
+        reply = self.home.memo(*words, cwd=self.cwd)
+        reply = reply.replace(str(self.home.home), "/home/user")  # whatever the scratch folder's length
         self.calls += 1
         self.printed += len(reply.encode())
         return reply
 
-    def note(self, text: str, replaces: int | None = None, rewords: bool = True) -> None:
+    def note(self, text: str, replaces: int | None = None) -> None:
         options = [] if replaces is None else ["--replaces", str(replaces)]
         reply = self.call("note", text, *options)
         self.typed += sum(len(word) + 1 for word in options)
         self.hints += hint_bytes(reply)
         self.hinted += "\nSimilar #" in reply
         while asked(reply):
-            lines = answers(reply, rewords)
+            lines = {block: listing(reply, block) for block in asked(reply)}
             command = reply.rpartition("\nRun: ")[2]
             for line in lines.values():
                 command = command.replace("<your line>", line, 1)
@@ -63,42 +62,37 @@ class Agent(ScratchHome):
         assert "\nRun: " not in reply
 
 
-def each_note(name: str, agent: Agent, facts: list[str], corrects: bool) -> None:
-    """If it `corrects`, every fifth note replaces a standing one, drawn at random."""
-    choose = random.Random(0)
-    standing: list[int] = []
-    for id, fact in enumerate(facts[:NOTES]):
-        agent.note(fact, standing.pop(choose.randrange(len(standing))) if corrects and id % 5 == 4 else None)
-        standing.append(id)
+def each_note(name: str, agent: Agent, facts: list[str], to_correct: Sequence[int] = ()) -> None:
+    """Every fifth note replaces one of those `to_correct`, drawn at random."""
+    targets = random.Random(0).sample(to_correct, len(to_correct))
+    for number, fact in enumerate(facts[:NOTES]):
+        agent.note(fact, targets.pop() if targets and number % 5 == 4 else None)
     sizes = (agent.printed + agent.typed, agent.printed, agent.typed, agent.hints)
-    print(f"| {name} | {agent.calls / NOTES:.3f} |", *(f"{size / NOTES:.0f} |" for size in sizes))
+    print(f"| For each of {NOTES} notes | Tool calls | Bytes | Printed | Typed | In hints |\n|---|---|---|---|---|---|")
+    print(f"| {name} | {agent.calls / NOTES:.3f} |", *(f"{size / NOTES:.0f} |" for size in sizes), end="\n\n")
 
 
-def one_correction(agent: Agent, facts: list[str]) -> None:
+def one_correction(home: ScratchHome, facts: list[str]) -> None:
     choose = random.Random(0)
-    texts = [cut(" ".join(choose.choices(facts, k=8)), 250) for _ in range(522)]
+    texts = [cut(" ".join(choose.choices(facts, k=8)), 250) for _ in range(525)]
     for text in texts[:520]:
-        agent.note(text)
-    print("| One correction in 520 notes of 250 bytes | Tool calls | Printed | Typed | In hints |")
-    print("|---|---|---|---|---|")
-    for name, id, rewords in (("The smallest block reworded", 100, True), ("Nothing reworded", 300, False)):
-        agent.reset()
-        agent.note(texts.pop(), id, rewords)
-        print(f"| {name} | {agent.calls} | {agent.printed} | {agent.typed} | {agent.hints} |")
+        Agent(home).note(text)
+    print("| One correction in 520 notes of 250 bytes | Tool calls | Printed | In hints |\n|---|---|---|---|")
+    for id, text in zip(range(50, 500, 100), texts[520:]):
+        agent = Agent(home)
+        agent.note(text, id)
+        print(f"| #{id} | {agent.calls} | {agent.printed} | {agent.hints} |")
     print()
 
 
 def costs(facts: list[str], scratch: Path, python: str) -> None:
-    print(f"| For each of {NOTES} notes | Tool calls | Bytes | Printed | Typed | In hints |\n|---|---|---|---|---|---|")
-    each_note("No corrections", Agent(scratch / "notes", python), facts, corrects=False)
-    each_note("One correction in five", Agent(scratch / "corrections", python), facts, corrects=True)
-    print()
-    one_correction(Agent(scratch / "correction", python), facts)
+    each_note("No corrections", Agent(ScratchHome(scratch / "notes", python)), facts)
+    one_correction(ScratchHome(scratch / "correction", python), facts)
 
 
 def needless_hints(texts: list[str], folder: Path, python: str) -> None:
     """No text repeats or overturns another, so every hint is wasted."""
-    agent = Agent(folder, python)
+    agent = Agent(ScratchHome(folder, python))
     for text in texts:
         agent.note(text)
     print(f"Of {len(texts)} distinct notes, saved in order in a fresh store, {agent.hinted} draw a hint.\n")
