@@ -657,7 +657,8 @@ class World:
                 self.settle_origin(machine)
             for _, store in self.stores(machine):
                 (store / "config").write_text((store / "config").read_text().replace("AUTO_SYNC = off", ""))
-        self.unsent, self.last_to_sync = set(), None
+        self.unsent.clear()
+        self.last_to_sync = None
         self.sync_all()
         assert any(self.is_quiet_round() for _ in range(5)), "the rounds never fall quiet"
         standing = self.check_agreement()
