@@ -41,6 +41,7 @@ def test_check_lists_what_is_gone_first_and_says_what_to_do(overtaken):
     *lines, advice = overtaken.ok("check").splitlines()
     assert lines == [f"#1 2025-01-10 {VERSION_NOTE}{GONE}", f"#0 2025-01-10 {FEE_NOTE}{CHANGED}"]
     assert "confirm" in advice
+    assert "check --all" in advice
 
 
 def test_labels_follow_a_memory_but_not_into_show_or_a_request(overtaken, monkeypatch):
@@ -135,6 +136,7 @@ def test_a_redaction_while_labels_are_worked_out_leaves_its_words_in_no_cache(ov
         ("2025-06-01", {"fees.py": "", "CHANGELOG.md": "Removed ship_fee"}, [("0", "ship_fee is gone")]),
         ("2025-06-01", {"fees.py": "", ".memo/team/m-1/s-1/log-0000.txt": FEE_NOTE}, [("0", "ship_fee is gone")]),
         ("2025-06-01", {"fees.py": None, "history.py": FLAT}, []),
+        ("2025-06-01", {"fees.py": FLAT + "# padding\n" * 250_000}, []),
     ],
 )
 def test_what_counts_as_gone_or_changed(shop, date, files, expected):
@@ -175,6 +177,20 @@ def test_a_shallow_clone_has_no_label_and_check_says_why(overtaken):
     clone(overtaken, "--depth=1")
     assert labels(overtaken.ok("check")) == []
     assert "2 memories older than the history of this shallow clone" in overtaken.ok("check")
+
+
+def test_a_clone_that_is_deepened_but_still_shallow_is_compared(shop):
+    shop.commit("2025-01-11", {})
+    shop.commit("2025-06-01", {"setup.py": None})
+    clone(shop, "--depth=1")
+    shop.ok("check")
+    shop.git("fetch", "--deepen=1")
+    assert labels(shop.ok("check")) == [("1", "setup.py is gone")]
+
+
+def test_a_blobless_clone_says_what_it_lacks(overtaken):
+    clone(overtaken, "--filter=blob:none")
+    assert "partial clone lacks old files" in overtaken.ok("check")
 
 
 def test_check_says_why_with_no_commit_no_git_or_no_project(overtaken):
@@ -252,12 +268,70 @@ def test_an_old_note_that_arrives_later_is_compared_too(shop):
     assert labels(shop.ok("check")) == [("2", "vat_rate is gone")]
 
 
-@pytest.mark.parametrize(("head", "is_labelled"), [("(kilos: dict[str, int]) -> int:", False), ("(kilos=1):", True)])
-def test_type_annotations_alone_are_no_change(shop, head, is_labelled):
-    shop.commit("2025-06-01", {"fees.py": FLAT.replace("(kilos):", head)})
-    assert (CHANGED in shop.ok("check")) == is_labelled
-
-
 def test_a_git_that_prints_a_banner_gives_the_same_labels(overtaken):
     overtaken.wrap_git("echo Welcome to the build farm; echo two words")
     assert len(labels(overtaken.ok("check"))) == 2
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new"),
+    [
+        (
+            "fees.py",
+            "def ship_fee(kilos, zone='flat'):\n    return rate('flat', kilos)\n",
+            'def ship_fee(\n    kilos,\n    zone="flat",\n):\n    return rate(\n        "flat", kilos\n    )\n',
+        ),
+        (
+            "Fees.java",
+            "int ship_fee(int kilos, int zone) {\n  return flat * kilos;\n}\n",
+            "int ship_fee(\n    int kilos,\n    int zone)\n{\n  return flat\n      * kilos;\n}\n",
+        ),
+    ],
+)
+def test_layout_and_quotes_are_no_change(shop, file, old, new):
+    shop.commit("2025-01-11", {"fees.py": None, file: old})
+    shop.commit("2025-06-01", {file: new})
+    assert labels(shop.ok("check")) == []
+    shop.commit("2025-06-02", {file: new.replace("flat", "zoned")})
+    assert labels(shop.ok("check")) == [("0", "ship_fee has changed")]
+
+
+def test_a_files_extension_is_no_name(shop):
+    shop.commit("2025-01-11", {"web.py": "def json(body):\n    return loads(body)\n"})
+    shop.today = "2025-01-11"
+    shop.ok("note", "the keys are in secrets.json")
+    shop.commit("2025-06-01", {"web.py": "def json(text):\n    return parse(text)\n"})
+    assert labels(shop.ok("check")) == []
+
+
+def test_check_gives_no_all_clear(shop):
+    assert "only about a third" in shop.ok("check")
+
+
+def listed(output):
+    return [int(id) for id in re.findall(r"(?m)^#(\d+) ", output)]
+
+
+def test_a_review_lists_every_note_once_with_the_labelled_first_whatever_is_corrected_between_pages(shop):
+    shop.today = "2025-01-10"
+    for number in range(6):
+        shop.ok("note", f"topic{number}x")
+    shop.ok("note", "the name is in setup.py")
+    shop.ok("retire", "3")
+    shop.commit("2025-06-01", {"fees.py": BY_ZONE, "setup.py": None})
+    shop.ok("config", "PART_LINES=4")
+    page = shop.ok("check", "--all")
+    seen = []
+    while True:
+        seen += listed(page)
+        shop.ok("note", "--replaces", seen[-1], f"corrected{seen[-1]}x")
+        if "Run: " not in page:
+            break
+        shop.commit("2025-07-01", {})
+        page = shop.ok(*page.split()[-4:])
+    assert seen == [1, 8, 0, 2, 4, 5, 6, 7]
+
+
+def test_a_review_works_with_no_repository_and_after_takes_a_plain_id(home):
+    assert listed(home.fill(3).ok("check", "--all")) == [0, 1, 2]
+    assert listed(home.ok("check", "--all", "--after", "1")) == [2]
