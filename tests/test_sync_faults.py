@@ -640,3 +640,17 @@ def test_sync_goes_on_with_a_git_that_prints_a_banner(home, laptop, remote):
         machine.ok("sync", remote)
     home.ok("sync")
     assert len(home.standing()) == 2
+
+
+def test_a_renamed_clone_keeps_its_store_when_a_lost_one_comes_back(home, place):
+    project(home, "shop", SHOP).ok("note", "of the shop")
+    backup = shutil.copytree(home.path / ".optmem/projects", home.path / "backup")
+    home.git("remote", "set-url", "origin", "host.example:me/other")
+    home.ok("projects", "--new")
+    home.ok("sync", place)
+    shutil.rmtree(home.path / ".optmem/projects")
+    backup.rename(home.path / ".optmem/projects")
+    home.git("remote", "set-url", "origin", "host.example:team/renamed")
+    home.ok("init", "--project")
+    home.ok("sync")
+    assert home.standing() == ["of the shop"]
