@@ -654,3 +654,13 @@ def test_a_renamed_clone_keeps_its_store_when_a_lost_one_comes_back(home, place)
     home.ok("init", "--project")
     home.ok("sync")
     assert home.standing() == ["of the shop"]
+
+
+def test_a_withheld_fact_is_corrected_for_a_teammate_who_notes_the_same_words(home, laptop, team):
+    project(home, "shop", SHOP).ok("note", "port 3000")
+    home.ok("note", "--replaces", "0", "port 4000")
+    home.ok("sync", "--project", team)
+    project(laptop, "shop", SHOP).ok("note", "port 3000")
+    laptop.ok("sync", "--project", team)
+    sync_all(home, laptop)
+    assert laptop.standing() == ["port 4000"]
