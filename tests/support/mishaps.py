@@ -403,7 +403,7 @@ class World:
         """Once all have synced, the fork takes the shop's store. It must ask if any of them is in the team."""
         if self.is_fork_merged:
             return
-        for each in self.own * 2:
+        for each in [*self.own, *self.own, machine]:
             self.sync_inside(each, "shop")
         words = ["projects", "--use", SHOP]
         command, raw = memo.parse(words)
@@ -572,7 +572,8 @@ class World:
                 claim.spaces |= {old, machine.origins[clone]}
                 if claim.text not in older:
                     machine.unsynced[machine.unsynced.index((where, claim))] = clone, claim
-        for text in standing_in(later) - standing_in(self.rows(store)[total:]):  # another clone's may have stayed
+        moved = [row for row in later if self.rows(store)[row["id"]]["kind"] == "deleted"]  # not all another clone's
+        for text in standing_in(moved):
             self.endings[text] += 1
             self.write_again(machine, clone, text)
 
@@ -697,7 +698,9 @@ class World:
     def check_claim(self, claim, standing, in_place):
         text = claim.text
         stands = [text in standing[space] for space in claim.spaces]
-        if claim.state == STANDS and self.endings[text] == claim.endings and text not in self.redacted:
+        # A restored fact whose correction is then redacted is one with its original again, which others may have ended.
+        may_be_gone = text in self.redacted or (text in self.rewritten and self.corrected[text] & self.redacted)
+        if claim.state == STANDS and self.endings[text] == claim.endings and not may_be_gone:
             assert any(stands), f"{text} was lost"
         elif claim.state == ENDED and text not in self.rewritten | self.revivable:
             assert not all(stands), f"{text} was ended, and stands"
