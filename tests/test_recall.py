@@ -1,7 +1,8 @@
-"""Memories that come back while the agent works: after a read, an edit or a failed command, and by name."""
+"""Memories that come back while the agent works: after any tool call, and by name."""
 
 import json
 import re
+import shlex
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
@@ -55,18 +56,15 @@ def test_a_definition_is_found_in_any_language(line):
     assert [name for name, _ in memo.definitions_in(code)] == ["refund"]
 
 
-@pytest.mark.parametrize(
-    ("agent", "reads", "failures"),
-    [("claude", [0, 1], [4]), ("codex", [0, 1], [2, 8, 9]), ("gemini", [0, 1], [4])],
-)
-def test_the_real_agents_events_recall_by_file_and_by_error(home, agent, reads, failures):
-    home.fill(["src/a.py is generated: edit its template", '"some output Error: boom" means the disk is full', *NOTES])
-    lines = (FIXTURES / f"events/{agent}-tools.jsonl").read_text().replace("x = 1", "generated from template")
-    events = [{**json.loads(line), "session_id": str(at), "cwd": ""} for at, line in enumerate(lines.splitlines())]
-    found = [recalled(home.event(agent, **event)) for event in events]
-    assert 0 in found[reads[0]]
-    assert [at for at, ids in enumerate(found) if 0 in ids and at not in reads] == []
-    assert [at for at, ids in enumerate(found) if 1 in ids] == failures
+@pytest.mark.parametrize("agent", ["claude", "codex", "gemini"])
+def test_the_real_agents_events_recall_by_file_and_by_error(home, agent):
+    home.fill(["src/a.py is generated", '"some output Error: boom" means the disk is full', *NOTES])
+    for number, line in enumerate((FIXTURES / f"events/{agent}-tools.jsonl").read_text().splitlines()):
+        event = {**json.loads(line), "session_id": str(number)}
+        if event["hook_event_name"] in memo.EVENT_KINDS:
+            found = recalled(home.event(agent, **event))
+            assert 0 in found or "src/a.py" not in line
+            assert (1 in found) == ("boom" in line)
 
 
 @pytest.mark.parametrize(
@@ -78,26 +76,99 @@ def test_the_real_agents_events_recall_by_file_and_by_error(home, agent, reads, 
         ("apply_patch", {"command": "*** Update File: fees.py\n-def ship_fee(k):"}, "Success."),
         ("Bash", {"command": "cd shop && sed -n 1,80p fees.py"}, MODULE + "raise Error"),
         ("Bash", {"command": f"cat > fees.py <<'END'\n{MODULE}END"}, {"stdout": ""}),
+        ("Grep", {"pattern": "fee"}, {"mode": "content", "content": "fees.py:4:def ship_fee(kilos):"}),
+        ("mcp__code__symbols", {"query": "fees"}, [{"type": "text", "text": "function shipFee"}]),
         ("Bash", {"command": "nl -ba fees.py | head"}, {"stdout": "     4\tdef ship_fee(kilos):"}),
     ],
 )
-def test_a_read_or_an_edit_recalls_what_the_text_defines(past, name, given, result):
+def test_any_tool_recalls_by_what_was_typed_and_what_came_back(past, name, given, result):
     assert recalled(past.event(tool_name=name, tool_input=given, tool_response=result)) == [0]
 
 
 @pytest.mark.parametrize(
     ("name", "given", "result"),
     [
-        ("Bash", {"command": "make"}, {"stdout": FAILURE.partition("\n")[2]}),
         ("Bash", {"command": "~/.optmem/memo search libvips"}, {"output": FAILURE, "exit_code": 1}),
         ("Bash", {"command": "memo --global note x"}, {"output": FAILURE, "exit_code": 1}),
         ("mcp__memo__search", {"words": "ship_fee"}, {"content": [{"text": MODULE}]}),
-        ("Grep", {"pattern": "fee", "path": "fees.py"}, {"content": MODULE}),
-        ("Read", {"file_path": "cart.py"}, {"file": {"content": "total = ship_fee(weight)"}}),
+        ("Edit", {"file_path": "a.txt", "old_string": "1"}, {"originalFile": MODULE}),
+        ("replace", {"file_path": "a.txt"}, {"llmContent": "done", "returnDisplay": {"newContent": MODULE}}),
     ],
 )
-def test_other_calls_and_a_mere_use_of_a_name_recall_nothing(past, name, given, result):
+def test_our_own_calls_and_what_the_model_never_saw_recall_nothing(past, name, given, result):
     assert past.event(tool_name=name, tool_input=given, tool_response=result) == ""
+
+
+def test_the_folders_own_path_recalls_nothing(past):
+    folder = past.repository("ship_fee")
+    assert past.reads(str(folder / "a.txt"), "") == ""
+    assert recalled(past.reads("ship_fee/a.txt", "")) == [0]
+
+
+@pytest.mark.parametrize(
+    ("note", "command"),
+    [
+        ("app/[id]/page.tsx must stay a server component", "sed -n 1,40p 'app/[id]/page.tsx'"),
+        ("+page.svelte loads its data twice under the proxy", "cat src/routes/+page.svelte"),
+        ("docs/résumé.md is rebuilt from the template", "cat docs/re\u0301sume\u0301.md"),
+        ("services/billing/ledger.py rounds each line", "cat billing/ledger.py"),
+        ("make seed-demo wipes the local database first", "make seed-demo"),
+        ("部署前必须先运行数据库迁移脚本", "cat 文档/数据库迁移脚本.md"),
+        ("отчёты о продажах строятся только ночью", "cat отчёт_о_продажах.py"),
+    ],
+)
+def test_a_command_recalls_the_note_on_its_file_or_on_itself(home, note, command):
+    home.fill([note, *NOTES])
+    assert 0 in recalled(home.event(tool_name="Bash", tool_input={"command": command}, tool_response={"stdout": ""}))
+
+
+def test_a_files_extension_recalls_nothing(home):
+    home.fill(["keys: secrets.json", *NOTES])
+    assert 0 not in recalled(home.reads("web.py", "def json(body): pass"))
+    assert home.event(prompt="fix json") == ""
+
+
+@pytest.mark.parametrize("words", [["search", "carrier"], ["show", "0"], ["note", "ship_fee isn't free"]])
+def test_what_our_own_command_has_printed_counts_as_shown(past, words):
+    output = past.ok(*words)
+    past.event(tool_name="Bash", tool_input={"command": shlex.join(["memo", *words])}, tool_response=output)
+    id = int(re.search(r"#(\d+)", output)[1])
+    assert id not in recalled(past.reads("fees.py", MODULE))
+    assert id in recalled(past.reads("fees.py", MODULE, session_id="two"))
+
+
+def test_a_long_turn_gets_about_forty_lines_at_most_and_a_prompt_starts_afresh(home):
+    names = [f"alpha{number}x beta{number}x gamma{number}x delta{number}x" for number in range(301)]
+    home.fill([f"{name} is slow" for name in names])
+    lines = sum(len(recalled(home.reads("a.txt", name))) for name in names[:300])
+    assert 20 < lines <= 45
+    home.event(prompt="go on")
+    assert recalled(home.reads("a.txt", names[300])) == [300]
+
+
+def test_the_index_holds_no_text_and_takes_in_only_what_is_new(past, monkeypatch):
+    past.reads("fees.py", MODULE)
+    assert b"carrier" not in (past.store / ".cache/terms").read_bytes()
+    past.ok("note", "vat_rate is flat")
+    texts = []
+    terms_in = memo.terms_in
+    monkeypatch.setattr(memo, "terms_in", lambda text: texts.append(text) or terms_in(text))
+    assert recalled(past.reads("tax.py", "vat_rate")) == [len(NOTES) + 2]
+    assert len(texts) == 2  # the note and the call
+
+
+def test_the_index_notices_an_edit_and_a_redaction_clears_it(past):
+    past.reads("fees.py", MODULE)
+    past.log.write_bytes(past.log.read_bytes().replace(b"ship_fee", b"vat_rate"))
+    assert recalled(past.reads("tax.py", "vat_rate", session_id="two")) == [0]
+    past.ok("redact", "0", "--yes")
+    assert not (past.store / ".cache/terms").exists()
+
+
+def test_a_home_that_cannot_be_written_builds_no_index_and_stays_silent(past, monkeypatch):
+    monkeypatch.setattr(memo.os, "access", lambda path, mode: False)
+    assert past.reads("fees.py", MODULE) == ""
+    assert not (past.store / ".cache/terms").exists()
 
 
 @pytest.mark.parametrize(
@@ -118,14 +189,6 @@ def test_a_quoted_error_is_recalled_even_from_a_long_output(past):
     assert recalled(past.event(tool_name="Bash", tool_input={"command": "make"}, error=failure)) == [1]
 
 
-def test_naming_a_file_is_enough_only_when_all_of_it_was_read(home):
-    home.fill(["finance signs off each change to fees.py", *NOTES])
-    part = {"file_path": "fees.py", "offset": 900}
-    assert home.event(tool_name="Read", tool_input=part, tool_response={"file": {"content": MODULE}}) == ""
-    assert home.reads("/shop/old_fees.py", MODULE) == ""
-    assert recalled(home.reads("C:\\shop\\fees.py", MODULE)) == [0]
-
-
 def test_a_rule_spread_over_notes_has_all_arrived_after_the_prompt_and_the_read(home):
     rules = ["is free over 50 euros", "doubles for islands", "ignores gift cards", "is capped at 30", "rounds up"]
     home.fill([*(f"ship_fee {rule}" for rule in rules), *NOTES])
@@ -134,11 +197,13 @@ def test_a_rule_spread_over_notes_has_all_arrived_after_the_prompt_and_the_read(
     assert sorted(by_prompt + recalled(home.reads("fees.py", MODULE))) == [0, 1, 2, 3, 4]
 
 
-def test_the_last_prompt_tips_a_weak_sign(home):
-    home.fill(["refunds must skip ship_fee for returned parcels", *NOTES])
-    assert home.event(prompt="tidy the parcels page") == ""
-    assert home.reads("cart.py", "refunds = ship_fee(weight)".rjust(30), session_id="two") == ""
-    assert recalled(home.reads("cart.py", "refunds = ship_fee(weight) if returned else 0".rjust(50))) == [0]
+def test_two_weak_matches_in_a_row_add_up(home):
+    objectors = "the courier, driver, depot, lawyer, customs, warehouse, insurer, broker, bank or auditor"
+    home.fill([f"refunds skip the surcharge for damaged parcels from abroad, unless {objectors} objects", *NOTES])
+    assert home.reads("b.txt", "parcels abroad", session_id="two") == ""
+    assert home.reads("a.txt", "surcharge") == ""
+    assert home.reads("a.txt", "surcharge") == ""
+    assert recalled(home.reads("b.txt", "parcels abroad")) == [0]
 
 
 def test_reading_again_digs_no_deeper_until_a_compaction(home):
@@ -252,8 +317,3 @@ def test_what_no_one_typed_recalls_nothing_and_brings_no_reminder(past, prompt):
 def test_a_long_unspaced_query_is_read_to_its_end(home):
     filler = "".join(map(chr, range(0x6000, 0x6000 + 1100)))
     assert "部署前" in home.fill(["部署前必须先运行数据库迁移脚本"]).ok("search", filler + "数据库迁移脚本")
-
-
-def test_in_a_small_file_a_plain_word_for_its_module_suffices_but_a_constructor_never(home):
-    home.fill(["the retry module gives up on a 410", "Request.__init__ copies the headers", *NOTES])
-    assert recalled(home.reads("web/retry/index.js", "def __init__(self):\n    pass")) == [0]

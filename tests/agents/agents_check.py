@@ -160,6 +160,15 @@ def test_a_note_on_an_error_comes_once_after_a_command_fails(agent):
     assert run.counts(f"Recalled #g7 2026-03-01 {ERROR_FACT}") == [0, 1, 1]
 
 
+def test_a_note_on_a_command_comes_after_it_succeeds_but_not_if_our_search_has_shown_it(agent):
+    agent.set_up()
+    write(agent.home.cwd / "check", f"echo '{ERROR}'\necho billing/ledger_totals.py\nsleep 1\n")
+    script = [{"shell": f"{agent.memo} search -n 1 tax office; sleep 1"}, {"shell": "sh check"}]
+    run = agent.run("continue", script, agent.allow_shell)
+    assert run.count(f"Recalled #g7 2026-03-01 {ERROR_FACT}") == 1
+    assert run.count("Recalled #g6") == 0
+
+
 def test_sixteen_notes_their_nap_and_a_later_note_need_no_approval(agent):
     if agent.name == "claude":
         merge_json(agent.home.path / ".claude/settings.json", {"sandbox": {"enabled": True, "failIfUnavailable": True}})

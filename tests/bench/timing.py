@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import json
 import os
 import random
@@ -88,6 +89,8 @@ class Bench(ScratchHome):
             event = json.dumps({"session_id": "{unique}", "cwd": str(folder), **read})
             recalled = self.run(hook, folder, event).count("Recalled #")
             self.compare(f"{name}, 500 lines read, {recalled} recalled", hook, self.bare, 100, folder, event)
+            note = functools.partial(self.memo, "note", NOTE, cwd=folder)
+            self.compare(f"{name}, just after a `note`", hook, self.bare, 30, folder, event, note)
 
     def prompt_after_copy(self, event: str) -> None:
         """The log has the same bytes, but another program has written them."""
