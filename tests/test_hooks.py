@@ -280,3 +280,10 @@ def test_a_pin_that_the_start_had_no_room_for_can_be_recalled(home):
     home.fill(["[pin] ship_fee must round up", *rules])
     assert "ship_fee" not in home.event(source="startup")
     assert "Recalled #0" in home.event(prompt="fix ship_fee")
+
+
+def test_the_start_spends_no_line_on_a_placeholder_and_wake_keeps_them(home):
+    home.fill(["[deleted]"] * 16 + ["[pin] a rule", "old", "[replaces #17] new", "[redacted]", "[deleted]", "plain"])
+    lines = home.event(source="startup").splitlines()[1:-1]
+    assert [line.split(" ", 2)[0] for line in lines] == ["Pinned", "#18", "#21"]
+    assert len(home.wake().splitlines()) == 9
