@@ -1,0 +1,75 @@
+"""What the hooks show the person, and not the model."""
+
+import json
+import re
+import shlex
+
+import pytest
+
+RULE = "ship_fee must round up, as the carrier bills whole units and never fractions"
+
+
+def reply(home, agent="claude", **event):
+    stdin = json.dumps({"session_id": "one", "cwd": str(home.cwd), **event}).encode()
+    return json.loads(home.spawn("hook", "--agent", agent, "--projects", stdin=stdin).out or "{}")
+
+
+def told(home, agent="claude", **event):
+    return reply(home, agent, **event).get("systemMessage", "")
+
+
+def test_the_start_counts_the_notes_that_stand_in_each_store(home):
+    home.fill(["a", "b", "[replaces #0] c", "[pin, replaces #1] b", "[redacted]", "d", "[replaces #5] [retired]"])
+    home.repository("shop")
+    home.ok("init", "--project")
+    home.ok("note", "one")
+    assert told(home) == "memo: 1 note for this repository, 2 notes in the global memory."
+
+
+@pytest.mark.parametrize("agent", ["claude", "codex", "gemini", "qwen", "copilot", "opencode"])
+def test_only_agents_that_keep_it_from_the_model_get_the_line(home, agent):
+    assert bool(told(home, agent)) == (agent in ("claude", "codex", "gemini"))
+
+
+def test_a_recall_gives_the_id_and_first_words_and_silence_stays_silent(home):
+    home.fill([RULE + "\x1b[2J"]).fill(300)
+    assert told(home, prompt="fix ship_fee") == 'memo recalled #0 "ship_fee must round up, as the carrier bills…"'
+    assert reply(home, prompt="fix ship_fee") == {}
+    assert "#0" in told(home, session_id="two", tool_name="Read", tool_response="def ship_fee")
+    assert reply(home, source="resume") == {}
+
+
+def test_a_problem_is_told_in_200_bytes(home, place):
+    home.ok("sync", place)
+    (home.path / ".optmem/sync/own/failing").touch()
+    home.run("touch", "-t", "202001010000", str(home.path / ".optmem/sync/own/failing"))
+    assert "Sync has been failing since 2020" in told(home)
+    home.log.unlink()
+    (home.store / "other").touch()
+    assert told(home).startswith("memo: No memory at")
+    assert len(told(home).encode()) <= 200
+
+
+def test_tell_user_off_silences_it_in_that_store_only(home):
+    home.fill([RULE]).fill(300).repository("shop")
+    home.ok("init", "--project")
+    home.ok("config", "TELL_USER=off")
+    assert list(reply(home)) == ["hookSpecificOutput"]
+    assert list(reply(home, prompt="fix ship_fee")) == ["hookSpecificOutput"]
+    home.cwd = home.path
+    assert told(home, session_id="two")
+
+
+@pytest.mark.parametrize("source", ["CLAUDE.md", "own folder"])
+def test_the_first_day_offers_an_import_that_works(tmp_path_factory, home, source):
+    home.cwd = root = tmp_path_factory.mktemp("s")
+    home.git("init")
+    assert told(home) == "memo: no notes yet for this repository, no notes yet in the global memory."
+    own = home.path / ".claude/projects" / re.sub(r"\W|_", "-", str(root)) / "memory/MEMORY.md"
+    file = root / source if source == "CLAUDE.md" else own
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text("- deploy with make ship\n")
+    words = re.search("`memo (import --dry-run .*)`", told(home))[1]
+    assert "deploy with make ship" in home.ok(*shlex.split(words))
+    home.ok("note", "a first note")
+    assert "import" not in told(home)
