@@ -73,3 +73,28 @@ def test_the_first_day_offers_an_import_that_works(tmp_path_factory, home, sourc
     assert "deploy with make ship" in home.ok(*shlex.split(words))
     home.ok("note", "a first note")
     assert "import" not in told(home)
+
+
+def test_a_rebuilt_container_is_told_once_that_its_notes_are_elsewhere_and_sync_brings_them(home, place):
+    checkout = home.repository("shop")
+    home.ok("init", "--project")
+    home.ok("note", "from the old container")
+    home.ok("sync", place)
+    rebuilt = home.machine("rebuilt")
+    rebuilt.cwd = checkout
+    first = reply(rebuilt)
+    assert "aren't here. `memo sync" in first["systemMessage"]
+    assert "aren't here" in first["hookSpecificOutput"]["additionalContext"]
+    assert "aren't here" not in str(reply(rebuilt))
+    rebuilt.ok("sync", place)
+    assert rebuilt.standing() == ["from the old container"]
+
+
+def test_a_start_above_several_repositories_names_those_with_notes(home):
+    for name in ("work/api", "work/web"):
+        home.repository(name)
+        home.ok("init", "--project")
+    home.repository("work/plain")
+    home.cwd = home.path / "work"
+    assert "their own: api, web. To read them, run `memo wake` there." in home.event(source="startup")
+    assert "api, web" in told(home)
