@@ -173,3 +173,33 @@ def test_show_since_pages_without_losing_a_line(home):
     while ids.extend(covered(output)) or "Run: " in output:
         output = home.follow(output).out
     assert ids == list(range(40))
+
+
+def test_show_since_says_what_was_retired_and_import_still_reads_it(home):
+    home.fill(["uses npm"])
+    home.today = "2026-03-09"
+    home.ok("retire", "0", "--why", "gone")
+    home.ok("note", "uses pnpm")
+    shown = home.ok("show", "--since", "2d")
+    assert shown.splitlines()[1] == "  Retired #0 2026-03-01 uses npm"
+    (home.path / "week.txt").write_text(shown)
+    other = home.machine("other")
+    other.ok("import", home.path / "week.txt")
+    assert other.standing() == ["uses pnpm"]
+
+
+def test_doctor_counts_standing_notes_apart_from_ended_ones(home):
+    home.fill(["a", "b", "c", "[replaces #0] d", "[replaces #1] [retired]", "[pin, replaces #2] c"])
+    assert "Notes: 2 standing, 2 corrected or retired" in home.ok("doctor")
+
+
+def test_a_reason_without_its_flag_points_to_why(home):
+    assert "--why" in home.fill(4).refused("retire", "3", "the proxy is gone")
+
+
+def test_a_read_only_store_says_to_run_a_plain_command(home, monkeypatch):
+    def read_only(lock):
+        raise OSError(30, "Read-only file system")
+
+    monkeypatch.setattr("support.memo.Lock.acquire", read_only)
+    assert "one plain command" in home.refused("note", "a fact")
