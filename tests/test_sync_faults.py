@@ -664,3 +664,23 @@ def test_a_withheld_fact_is_corrected_for_a_teammate_who_notes_the_same_words(ho
     laptop.ok("sync", "--project", team)
     sync_all(home, laptop)
     assert laptop.standing() == ["port 4000"]
+
+
+def test_a_dry_run_gives_the_counts_that_the_sync_then_does(home, laptop, place, team):
+    def counts(machine, *words):
+        dry = re.findall(r"(\d+) would come in, (\d+) would go out", machine.ok("sync", *words, "--dry-run"))
+        assert re.findall(r"(\d+) came in, (\d+) went out", machine.ok("sync", *words)) == dry
+        return dry
+
+    project(home, "shop", SHOP).ok("note", "port 3000")
+    home.ok("note", "--replaces", "0", "port 4000")
+    home.ok("note", "withheld")
+    home.ok("retire", "2")
+    assert counts(home, "--project", team) == [("0", "1")]
+    assert counts(home, place) == [("0", "4")]
+    project(laptop, "shop", SHOP).ok("note", "from the laptop")
+    assert counts(laptop, "--project", team) == [("1", "1")]
+    counts(laptop, place)
+    laptop.ok("note", "through both places")
+    assert counts(laptop) == [("0", "4")]
+    assert counts(home)[0][0] == "2"
