@@ -384,7 +384,7 @@ def test_a_worktree_that_has_lost_its_repository_says_so_and_creates_nothing(hom
 def test_a_checkout_mounted_under_another_home_gets_a_store_there_and_keeps_the_hosts(project):
     container = project.machine("container")
     container.cwd = project.cwd
-    assert container.event(source="startup").startswith("Your memory")
+    assert container.event(source="startup").startswith("memo: This checkout's notes were saved under another")
     container.ok("note", "in the container")
     assert container.standing() == ["in the container"]
     assert project.standing() == ["a project fact"]

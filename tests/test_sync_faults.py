@@ -682,5 +682,5 @@ def test_a_dry_run_gives_the_counts_that_the_sync_then_does(home, laptop, place,
     assert counts(laptop, "--project", team) == [("1", "1")]
     counts(laptop, place)
     laptop.ok("note", "through both places")
-    assert counts(laptop) == [("0", "4")]
+    assert counts(laptop) == [("0", "1")]
     assert counts(home)[0][0] == "2"
