@@ -460,3 +460,34 @@ def test_a_credential_that_only_its_context_shows_is_refused(home, text):
     message = home.refused("import", "notes.md")
     assert "credential" in message
     assert value not in message
+
+
+@pytest.mark.parametrize("status", ["on hold", "Pending", "Approval pending", "In Review (legal)"])
+@pytest.mark.parametrize("form", ["# Use Redis\n\nStatus: {}\n", "---\nstatus: {}\n---\n# Use Redis\n"])
+def test_each_item_of_a_decision_keeps_any_status_but_accepted(home, form, status):
+    imported(home, form.format(status) + "\n## Decision\n\nWe will.\n", name="adr.md")
+    assert home.texts() == [f"Status {status} > Use Redis > Decision: We will."]
+
+
+def test_a_status_outside_a_decision_stays_an_item_and_draws_a_warning(home):
+    reply = imported(home, "# Health check\n\nStatus: 200 OK\n\nIt needs no token.\n", name="api.md").out
+    assert "1 item with a status" in reply
+    assert home.texts() == ["Health check: Status: 200 OK", "Health check: It needs no token."]
+
+
+@pytest.mark.parametrize("name", ["log.md", "log.txt"])
+def test_a_reason_has_the_date_of_its_decision(home, name):
+    imported(home, "[2026-02-01] Chose gRPC\n\nWhy: streaming\n", name=name)
+    assert home.ok("show", "1") == '#1 2026-02-01 Why for "Chose gRPC": streaming\n'
+
+
+def test_the_reply_counts_the_dates_that_it_did_not_use(home):
+    entry = "## {}\n\n**Logged**: 2026-01-0{}T10:00:00Z\n\nIt failed.\n\n"
+    reply = imported(home, entry.format("Build", 5) + entry.format("Deploy", 6), name="errors.md").out
+    assert "Check 2 items with a date that was not used, now dated today" in reply
+
+
+def test_json_lines_of_another_kind_are_refused_by_name_with_a_way_out(home):
+    message = imported(home, '{"role": "user", "content": "hi"}\n', name="chat.jsonl").err
+    assert "JSON Lines with the fields role, content" in message
+    assert "YYYY-MM-DD text" in message
