@@ -194,7 +194,8 @@ def test_doctor_reports_and_draws_the_tree(home):
     home.fill(["[pin] rule"]).fill(63).ok("config", "WAKE_LINES=14")
     home.ok("nap", "0-15", "a", "16-31", "b", "0-31", "c")
     assert home.ok("doctor").splitlines()[1:] == [
-        "Size: 64 memories, 2026-03-01 to 2026-03-01, 0.0 MB, 0 replaced",
+        "Size: 64 memories, 2026-03-01 to 2026-03-01, 0.0 MB",
+        "Notes: 64 standing, 0 corrected or retired",
         "Pins: 1, 4 of 3000 bytes",
         "Summaries due: 8",
         "       64 |................................................................|",

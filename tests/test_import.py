@@ -491,3 +491,9 @@ def test_json_lines_of_another_kind_are_refused_by_name_with_a_way_out(home):
     message = imported(home, '{"role": "user", "content": "hi"}\n', name="chat.jsonl").err
     assert "JSON Lines with the fields role, content" in message
     assert "YYYY-MM-DD text" in message
+
+
+def test_a_dash_reads_stdin(home):
+    assert home.spawn("import", "-", stdin="\ufeff2026-01-05 café\r\n".encode()).out == "Imported 1 memory.\n"
+    assert home.ok("show") == "#0 2026-01-05 café\n"
+    assert "<stdin>, line 2" in home.spawn("import", "-", stdin=b"2026-01-05 a\n2026-02-30 b\n").err
