@@ -5,7 +5,7 @@ import re
 
 import pytest
 from mock_model import SUMMARY, strings
-from real_agents import REAL_AGENTS, Gemini, Kilo, Opencode, Pi, merge_json, write
+from real_agents import REAL_AGENTS, Claude, Codex, Gemini, Kilo, Opencode, Pi, merge_json, write
 from support import covered
 
 HEADING, BLOCK = "Your memory from earlier sessions", "You have a permanent memory"
@@ -139,6 +139,17 @@ def test_a_recalled_line_reaches_the_model_once(agent):
     assert agent.run(TASK, arguments=agent.resume).count(recalled) == 1
 
 
+@only(Claude, Codex, Gemini)
+def test_the_person_sees_our_lines_and_the_model_does_not(agent):
+    agent.set_up()
+    path = agent.home.cwd / "billing/ledger_totals.py"
+    write(path, "def total(amounts):\n    return sum(amounts)\n")
+    run = agent.converse([TASK], [agent.read(path), {"text": "done"}])
+    for line in ("200 notes in the global memory", 'memo recalled #g5 "the invoice', 'memo recalled #g6 "billing'):
+        assert line.replace(" ", "") in run.output.replace(" ", "")
+        assert sum(run.counts(line)) == 0
+
+
 def test_a_note_on_a_file_comes_once_after_the_file_is_read(agent):
     agent.set_up()
     path = agent.home.cwd / "billing/ledger_totals.py"
@@ -163,7 +174,7 @@ def test_a_note_on_an_error_comes_once_after_a_command_fails(agent):
 def test_a_note_on_a_command_comes_after_it_succeeds_but_not_if_our_search_has_shown_it(agent):
     agent.set_up()
     write(agent.home.cwd / "check", f"echo '{ERROR}'\necho billing/ledger_totals.py\nsleep 1\n")
-    script = [{"shell": f"{agent.memo} search -n 1 tax office; sleep 1"}, {"shell": "sh check"}]
+    script = [{"shell": f"{agent.memo} search -n 1 tax office"}, {"shell": "sh check"}]
     run = agent.run("continue", script, agent.allow_shell)
     assert run.count(f"Recalled #g7 2026-03-01 {ERROR_FACT}") == 1
     assert run.count("Recalled #g6") == 0

@@ -122,6 +122,12 @@ class Claude(RealAgent):
     files = [hooks_file, ".claude/CLAUDE.md", ".claude.json"]
     allow_shell = ["--allowedTools", "Bash"]
     read_tool, read_argument = "Read", "file_path"
+    ready = "shift+tab"
+
+    def configure(self):
+        trusted = {str(self.home.cwd): {"hasTrustDialogAccepted": True}}
+        own = {"hasCompletedOnboarding": True, "customApiKeyResponses": {"approved": [KEY]}, "projects": trusted}
+        merge_json(self.home.path / ".claude.json", own)
 
     def arguments(self, prompt, more):
         return ["-p", prompt, *more]
@@ -141,6 +147,13 @@ class Codex(RealAgent):
         'sandbox_mode="workspace-write"',
         "sandbox_workspace_write.exclude_slash_tmp=true",  # or a scratch home in /tmp would be writable
     ]
+
+    ready = "OpenAI Codex"
+
+    @property
+    def terminal_arguments(self):
+        settings = [*self.settings, f'projects={{"{self.home.cwd}"={{trust_level="trusted"}}}}']
+        return [word for setting in settings for word in ("-c", setting)]
 
     @property
     def fork(self):
