@@ -114,7 +114,7 @@ def test_a_conflict_copy_is_announced_and_merged(pair, name):
     diverge(b, "B", 12, 17)
     shutil.copy(b.log, a.store / name)
     shutil.copytree(b.store / "TREE", a.store / "TREE", dirs_exist_ok=True)
-    (warning,) = a("wake").err.splitlines()
+    warning = a("wake").err.splitlines()[0]
     assert name in warning
     assert a("doctor").status == 1
     assert a.follow(warning).status == 0

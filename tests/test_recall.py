@@ -269,13 +269,13 @@ def test_the_tool_hook_is_silent_about_whatever_arrives(past, stdin):
     assert snapshot(past.store) == before
 
 
-def test_after_a_copy_over_a_long_log_hooks_recall_without_an_audit(home, monkeypatch):
-    home.fill(10_500).fill([RULE, "ship_fee is flat", "[replaces #10501] [retired]"]).ok("wake")
+def test_after_a_copy_over_the_log_one_hook_audits_it_for_all(home, monkeypatch):
+    home.fill([RULE, "ship_fee is flat", "[replaces #1] [retired]"]).ok("wake")
     shutil.copy(home.log, home.path / "copy")
     shutil.copy(home.path / "copy", home.log)
+    assert recalled(home.reads("fees.py", MODULE)) == [0]
     monkeypatch.delattr(memo, "Diagnosis")
-    assert recalled(home.reads("fees.py", MODULE)) == [10_500]
-    assert recalled(home.event(prompt="fix ship_fee", session_id="two")) == [10_500]
+    assert recalled(home.event(prompt="fix ship_fee", session_id="two")) == [0]
 
 
 def test_a_session_file_holds_nothing_that_the_agent_saw(past):

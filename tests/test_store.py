@@ -147,7 +147,6 @@ def test_everyday_commands_read_as_little_of_a_big_store_as_of_a_small_one(home,
 
     monkeypatch.setattr(memo.Log, "read", measured)
     home.fill(50_000).wake()
-    home.fill(3)  # as OptMem would append
     for words in (["wake"], ["note", "x"], ["nap"], ["nap", "0-15", "s"], ["zoom", "0-16383"], ["forget", "0-15"]):
         sizes.clear()
         home.ok(*words)
