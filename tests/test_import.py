@@ -196,7 +196,7 @@ def test_variants_give_what_a_clean_file_gives(home, name):
         (CLEAN + "forgot the date\n", "line 3: it has no date"),
         (CLEAN.encode("utf-16"), "--encoding"),
         (CLEAN.encode("utf-16-le").replace(b"\xe9", b"e"), "--encoding"),
-        (("\n" + CLEAN).encode("cp1252"), "line 2: it has a NUL or is not UTF-8. Name its encoding, like --encoding"),
+        (("\n" + CLEAN).encode("cp1252"), "line 2: it has a NUL or is not UTF-8. Retype"),
     ],
 )
 def test_what_is_ambiguous_names_its_line_and_imports_nothing(home, content, cause):
@@ -427,10 +427,10 @@ def test_a_lead_in_is_kept_even_where_a_sentence_must_be_cut_for_it(home):
     assert [text for text in home.texts() if not text.startswith("Never do any of these")] == []
 
 
-def test_one_stray_byte_in_a_utf_8_file_gets_no_advice_to_change_the_encoding(home):
+def test_one_stray_byte_in_a_utf_8_file_is_advised_no_encoding_that_would_garble_it(home):
     message = imported(home, b"- na\xefve\n" + "- café\n".encode()).err
     assert "line 1" in message
-    assert "--encoding" not in message
+    assert "cp1252" not in message
 
 
 def test_what_show_prints_in_a_project_imports_with_its_global_lines(home):

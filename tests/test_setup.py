@@ -239,22 +239,14 @@ def test_a_sixth_agent_is_one_record(home, monkeypatch):
 CODEX_TABLE = """[mcp_servers.other]
 command = "other"
 
-[mcp_servers.memo] # ours
+[mcp_servers.memo]
 command = "/old/memo"
 # keep the server quiet }
-args = [
-  "mcp", # ] no end
-]
-env_vars = ["PROXY"]
-
-[mcp_servers.memo.env]
-A = "1"
-
+args = ["mcp"]
 # about the profile
+
 [profiles.a]
-text = \"\"\"
-[mcp_servers.memo]
-\"\"\"
+text = "[ not closed"
 """
 
 
@@ -263,14 +255,22 @@ def test_comments_in_and_after_our_table_in_codex_config_break_nothing(home, new
     toml = pytest.importorskip("tomllib")
     home.tool = ["/opt/memo"]
     path = write(home.path / ".codex/config.toml", CODEX_TABLE.replace("\n", newline))
-    before = toml.loads(CODEX_TABLE)
     home.ok("setup", "codex", "--mcp")
     server = toml.loads(path.read_text())["mcp_servers"]["memo"]
-    assert (server["command"], server["env"], server["env_vars"]) == ("/opt/memo", {"A": "1"}, ["PROXY", "MEMORY_DIR"])
+    assert (server["command"], server["env_vars"]) == ("/opt/memo", ["MEMORY_DIR"])
     assert home.ok("setup", "codex", "--mcp").startswith("Nothing to change.")
     home.ok("setup", "codex", "--remove")
-    assert toml.loads(path.read_text()) == {**before, "mcp_servers": {"other": {"command": "other"}}}
-    assert "# about the profile" in path.read_text()
+    assert toml.loads(path.read_text()) == {**toml.loads(CODEX_TABLE), "mcp_servers": {"other": {"command": "other"}}}
+    assert path.read_text().count("# ") == 2
+
+
+@pytest.mark.parametrize("option", ["--mcp", "--remove"])
+@pytest.mark.parametrize("added", ['env_vars = ["PROXY"]', '[mcp_servers.memo.env]\nA = "1"', "cwd = [\n[1]]"])
+def test_our_table_is_left_alone_once_the_user_has_added_to_it(home, added, option):
+    content = CODEX_TABLE.replace("# about the profile", added)
+    path = write(home.path / ".codex/config.toml", content)
+    assert "can't be edited safely" in home.refused("setup", "codex", option)
+    assert path.read_text() == content
 
 
 @pytest.mark.parametrize(
