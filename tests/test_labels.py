@@ -46,10 +46,10 @@ def test_check_lists_what_is_gone_first_and_says_what_to_do(overtaken):
 
 def test_labels_follow_a_memory_but_not_into_show_or_a_request(overtaken, monkeypatch):
     overtaken.ok("check")
+    assert CHANGED in overtaken.event(source="startup")
     monkeypatch.delattr(memo, "run_git")
     assert CHANGED in overtaken.ok("wake")
     assert CHANGED in overtaken.ok("search", "flat rate")
-    assert CHANGED in overtaken.event(source="startup")
     assert CHANGED in overtaken.event(prompt="fix ship_fee", session_id="two")
     assert "[check" not in overtaken.ok("show")
     request = [overtaken.ok("note", f"topic {number}") for number in range(14)][-1]
@@ -60,7 +60,7 @@ def test_the_start_works_out_the_labels_with_nobody_running_anything(overtaken, 
     monkeypatch.setattr(memo, "START_WAIT", 60)
     assert GONE in overtaken.event(source="startup")
     assert "Background job: last ran" in overtaken.ok("doctor")
-    monkeypatch.delattr(memo, "start_apart")
+    monkeypatch.delattr(memo, "Task")
     assert overtaken.event(source="startup").startswith("Your memory")
 
 

@@ -2,11 +2,13 @@
 
 import hashlib
 import json
+import re
 import shlex
 import shutil
 import subprocess
 import sys
 import time
+import unittest
 
 from .formats import TODAY, asked, fact, hook_text, nap_words, record, snapshot
 from .source import FORMAT_2, ROOT, SYSTEM_PATH, compiled_memo, memo, released_file
@@ -135,6 +137,11 @@ class Home:
         if origin:
             self.git("remote", "add", "origin", origin)
         return self.cwd
+
+    def needs_git(self, *version):
+        """Skip the test if the git on the PATH is older."""
+        if tuple(map(int, re.findall(r"\d+", self.git("--version").out)[:2])) < version:
+            raise unittest.SkipTest(f"it needs git {version}")
 
     def wrap_git(self, script):
         """Put a git on the PATH that runs these lines of sh first. Gives its path."""

@@ -94,9 +94,10 @@ class Machine(Home):
         return self
 
     def set_origin(self, clone, origin):
-        """These two files are all that memo reads of a repository, so git need not run."""
+        """This is the least that git takes for a repository, and much quicker to make than by running it."""
         git = self.path / clone / ".git"
-        git.mkdir(parents=True, exist_ok=True)
+        for name in ("objects", "refs"):
+            (git / name).mkdir(parents=True, exist_ok=True)
         (git / "HEAD").write_text("ref: refs/heads/main\n")
         (git / "config").write_text(f'[remote "origin"]\n\turl = https://{origin}.git\n')
         self.origins[clone] = origin

@@ -1,0 +1,138 @@
+"""What git is asked about a repository: its origin in any spelling, and its branches in any format."""
+
+import pytest
+from support import FORMAT_2, FORMAT_3, memo
+
+SPELLINGS = [
+    ("ssh://git@ssh.github.com:443/a/b", "https://github.com/a/b"),
+    ("https://host.example/scm/a/b.git", "ssh://git@host.example:7999/a/b.git"),
+    ("work:a/b", "git@host.example:a/b"),
+]
+
+
+def include_alias(home):
+    """In every repository under the home folder, `work:` stands for a host."""
+    (home.path / "work.inc").write_text('[url "git@host.example:"]\ninsteadOf = work:\n')
+    (home.path / ".gitconfig").write_text('[includeIf "gitdir:~/"]\npath = work.inc\n')
+
+
+def stores(home):
+    return list(home.path.glob(".optmem/projects/*"))
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("urls", SPELLINGS)
+def test_two_spellings_of_an_origin_get_one_store(home, urls, order):
+    include_alias(home)
+    for name, url in zip("xy", urls[::order]):
+        home.repository(name, url)
+        assert "changed" not in home.event(source="startup")
+    assert len(stores(home)) == 1
+
+
+def test_a_gitlab_group_called_scm_is_another_project(home):
+    for name, url in (("x", "https://gitlab.com/scm/a/b"), ("y", "https://gitlab.com/a/b")):
+        home.repository(name, url)
+        home.event(source="startup")
+    assert len(stores(home)) == 2
+
+
+@pytest.mark.parametrize("release", [FORMAT_2, FORMAT_3])
+@pytest.mark.parametrize("url", [first for first, _ in SPELLINGS])
+def test_a_store_from_an_earlier_release_is_unchanged_and_still_pairs_with_that_release(home, place, url, release):
+    laptop = home.machine("laptop")
+    for machine in (home, laptop):
+        include_alias(machine)
+        machine.downgrade(release).repository(machine.path.name[:2], url)
+        machine.ok("init", "--project")
+    assert "changed" not in home.upgrade().event(source="startup")
+    for machine in (home, laptop, home):
+        machine.ok("note", f"from {machine.path.name}")
+        assert machine("sync", place).err == ""
+    assert len(home.standing()) == 2
+    assert laptop.standing() == home.standing()
+    assert len(stores(home) + stores(laptop)) == 2
+
+
+def test_a_start_always_asks_git_and_a_note_or_a_tool_call_does_not(home, monkeypatch):
+    home.repository("shop", "work:a/b")
+    home.event(source="startup")
+    include_alias(home)
+    with monkeypatch.context() as patch:
+        patch.delattr(memo, "run_git")
+        home.ok("note", "ship_fee is flat")
+        assert "ship_fee" in home.reads("fees.py", "ship_fee", session_id="two")
+    home.event(source="startup")
+    assert "host.example/a/b" in home.ok("projects")
+
+
+@pytest.fixture(params=["missing", "distrustful"])
+def break_git(request):
+    def apply(home):
+        if request.param == "missing":
+            home.env["PATH"] = "/nonexistent"
+        else:
+            home.env["GIT_TEST_ASSUME_DIFFERENT_OWNER"] = "1"
+
+    return apply
+
+
+def test_without_gits_answer_a_clone_keeps_its_store_and_its_origin(home, break_git):
+    home.repository("shop", "host.example:a/b")
+    home.ok("init", "--project")
+    home.ok("note", "kept")
+    home.git("config", "user.name", "so that the config changes")
+    break_git(home)
+    assert home.event(source="startup").startswith("Your memory")
+    home.ok("init", "--project")
+    assert home.standing() == ["kept"]
+    assert "git can't tell" in home.refused("projects", "--new")
+
+
+@pytest.mark.parametrize("syncs_first", [True, False])
+def test_without_gits_answer_a_new_clone_pairs_with_no_folder_of_its_name(home, place, break_git, syncs_first):
+    laptop = home.machine("laptop")
+    laptop.repository("api")
+    laptop.ok("init", "--project")
+    laptop.ok("note", "theirs")
+    laptop.ok("sync", place)
+    if syncs_first:
+        home.ok("sync", place)
+    home.repository("api", "host.example:a/api")
+    break_git(home)
+    home.ok("init", "--project")
+    home.ok("note", "ours")
+    home.ok("sync", place)
+    laptop.ok("sync")
+    assert home.standing() == ["ours"]
+    assert laptop.standing() == ["theirs"]
+
+
+def test_the_worktrees_of_a_bare_folder_are_named_for_the_folder_above(home):
+    home.git("clone", "--bare", home.repository("source"), home.path / "shop/.bare")
+    home.git("-C", home.path / "shop/.bare", "worktree", "add", "../main")
+    home.cwd = home.path / "shop/main"
+    home.ok("init", "--project")
+    assert "Project shop (here)" in home.ok("projects")
+
+
+def test_labels_and_a_teams_sync_work_with_a_reftable(home):
+    home.needs_git(2, 45)
+    home.git("init", "--ref-format=reftable", "shop")
+    home.cwd = home.path / "shop"
+    home.commit("2026-03-01", {"setup.py": ""})
+    home.ok("sync", "--project", ".memo")
+    home.ok("note", "the version is in setup.py")
+    home.commit("2026-06-01", {"setup.py": None})
+    assert "setup.py is gone" in home.ok("check")
+    home.cwd = home.path
+    assert "1 went out" in home.ok("sync")
+
+
+def test_hooks_in_the_users_git_config_do_not_run_in_our_sync(home, place):
+    home.needs_git(2, 54)
+    home.git("init", "--bare", place)
+    home.git("config", "--global", "hook.lint.command", "false")
+    for event in ("pre-commit", "pre-push", "post-checkout"):
+        home.git("config", "--global", "--add", "hook.lint.event", event)
+    assert "1 went out" in home.fill(1).ok("sync", place)
