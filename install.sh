@@ -6,7 +6,7 @@ usage() {
     cat <<'END'
 From a checkout:  sh install.sh
 From a server:    curl -fsSL URL/install.sh | sh -s -- URL
-To remove it:     sh install.sh --uninstall    (the memories stay)
+To remove it:     sh install.sh --uninstall    (the notes stay)
 
 URL is the folder that serves install.sh and memo; one that names a tag pins the version.
 PYTHON chooses the interpreter, and MEMO_BIN the folder for the link (~/.local/bin).
@@ -120,7 +120,7 @@ uninstall() {
     rm -rf "$root/lib/__pycache__"
     rm -f "$tool" "$root/lib/memo.py"
     rmdir "$root/lib" 2>/dev/null || true
-    printf 'Removed memo. Your memories are still in %s\n' "$root"
+    printf 'Removed memo. Your notes are still in %s\n' "$root"
 }
 
 main() {
@@ -143,7 +143,7 @@ main() {
         if [ -n "$is_update" ]; then
             printf 'To see whether your agents need the new hooks: %s setup\n' "$(quoted "$tool")"
         else
-            echo "To remove it and keep the memories: sh install.sh --uninstall"
+            echo "To remove it and keep the notes: sh install.sh --uninstall"
             printf 'Next, plug it into your agent: %s setup\n' "$(quoted "$tool")"
         fi
         ;;

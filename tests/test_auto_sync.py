@@ -232,4 +232,4 @@ def test_the_next_start_names_a_moved_copy_of_what_the_job_has_redacted(home, la
     home.ok("move", "g0")
     laptop.ok("redact", "0", "--yes")
     laptop.ok("sync")
-    assert "Memory #0 of the project shop has the same text" in later_start(home)
+    assert "Note #0 of the project shop has the same text" in later_start(home)

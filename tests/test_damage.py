@@ -130,7 +130,7 @@ def test_salvage_of_arbitrary_damage_is_sound_and_keeps_untouched_lines(splices)
     for start, length, new in splices:
         log = log[:start] + new + log[start + length :]
     lines = re.findall(r"[^\n]*\n|[^\n]+", log.decode(errors="replace").replace("\r", "\n"))
-    memories = list(memo.salvage_log(memo.GroupedLines(lines, False), (), "2026-03-01").draft.memories())
+    memories = list(memo.salvage_log(memo.GroupedLines(lines, False), (), "2026-03-01").draft.notes())
     assert all(any(fact(id) in memory.text for memory in memories) for id in range(5) if record(id, fact(id)) in log)
 
 
@@ -194,7 +194,7 @@ def test_doctor_reports_and_draws_the_tree(home):
     home.fill(["[pin] rule"]).fill(63).ok("config", "WAKE_LINES=14")
     home.ok("nap", "0-15", "a", "16-31", "b", "0-31", "c")
     assert home.ok("doctor").splitlines()[1:] == [
-        "Size: 64 memories, 2026-03-01 to 2026-03-01, 0.0 MB",
+        "Size: 64 notes, 2026-03-01 to 2026-03-01, 0.0 MB",
         "Notes: 64 standing, 0 corrected or retired",
         "Pins: 1, 4 of 3000 bytes",
         "Summaries due: 8",

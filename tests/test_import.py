@@ -184,7 +184,7 @@ def test_variants_give_what_a_clean_file_gives(home, name):
     home.log.write_bytes(record(0, "newer", "2027-01-01"))
     assert imported(home, SAME[name]).status == 0
     assert home.log.read_bytes()[320:] == record(1, "café first") + record(2, "second", "2026-03-02")
-    assert imported(home, CLEAN).out.startswith("Imported 0 memories.")
+    assert imported(home, CLEAN).out.startswith("Imported 0 notes.")
 
 
 @pytest.mark.parametrize(
@@ -216,7 +216,7 @@ def test_encoding(home, encoding):
 def test_markdown(home):
     before = snapshot(home.store)
     assert imported(home, MARKDOWN, "--dry-run").out.splitlines()[-3:] == [
-        "Would import 8 memories as #0 to #7.",
+        "Would import 8 notes as #0 to #7.",
         "Skipped 1 comment: notes.txt",
         "Skipped 1 field of front matter: type",
     ]
@@ -280,7 +280,7 @@ def test_a_claude_code_memory_folder(home):
         "#4 2026-12-01 held in the index itself",
     ]
     (folder / "vpn.md").write_text("---\nname: vpn\nmodified: '2025-08-08'\n---\n\nStaging needs it.\n")
-    assert home.ok("import", folder).startswith("Imported 0 memories.")
+    assert home.ok("import", folder).startswith("Imported 0 notes.")
 
 
 @pytest.mark.parametrize("name", KINDS)
@@ -289,7 +289,7 @@ def test_each_memory_is_true_when_read_alone_and_a_repeat_adds_nothing(home, nam
     lines = [line.split(" ", 1)[1].removeprefix(home.today + " ") for line in home.ok("show").splitlines()]
     assert lines == KINDS[name]
     home.today = "2026-12-02"
-    assert home.ok("import", FIXTURES / "imports" / name).startswith("Imported 0 memories.")
+    assert home.ok("import", FIXTURES / "imports" / name).startswith("Imported 0 notes.")
 
 
 @pytest.mark.parametrize(
@@ -494,6 +494,6 @@ def test_json_lines_of_another_kind_are_refused_by_name_with_a_way_out(home):
 
 
 def test_a_dash_reads_stdin(home):
-    assert home.spawn("import", "-", stdin="\ufeff2026-01-05 café\r\n".encode()).out == "Imported 1 memory.\n"
+    assert home.spawn("import", "-", stdin="\ufeff2026-01-05 café\r\n".encode()).out == "Imported 1 note.\n"
     assert home.ok("show") == "#0 2026-01-05 café\n"
     assert "<stdin>, line 2" in home.spawn("import", "-", stdin=b"2026-01-05 a\n2026-02-30 b\n").err

@@ -176,7 +176,7 @@ def clone(home, *options):
 def test_a_shallow_clone_has_no_label_and_check_says_why(overtaken):
     clone(overtaken, "--depth=1")
     assert labels(overtaken.ok("check")) == []
-    assert "2 memories older than the history of this shallow clone" in overtaken.ok("check")
+    assert "2 notes older than the history of this shallow clone" in overtaken.ok("check")
 
 
 def test_a_clone_that_is_deepened_but_still_shallow_is_compared(shop):

@@ -39,15 +39,15 @@ def test_merge_keeps_our_ids_remaps_marks_and_adds_nothing_twice(pair):
     diverge(b, "B", 5, 17)
     ours = a.log.read_bytes()
     before = snapshot(a.store)
-    assert a.ok("merge", b.store, "--dry-run").endswith("Would merge 7 memories as #37 to #43.\n")
+    assert a.ok("merge", b.store, "--dry-run").endswith("Would merge 7 notes as #37 to #43.\n")
     assert snapshot(a.store) == before
-    assert a.ok("merge", b.store).startswith("Merged 7 memories")
+    assert a.ok("merge", b.store).startswith("Merged 7 notes")
     assert a.log.read_bytes().startswith(ours)
     assert "16-31" not in a.summaries()
     assert "0-15" in a.summaries()
     b.ok("merge", a.log)
     for here, there in (pair, pair[::-1]):
-        assert here.ok("merge", there.store).startswith("Merged 0 memories.")
+        assert here.ok("merge", there.store).startswith("Merged 0 notes.")
         assert_merged(here, 15, 5)
 
 
@@ -101,7 +101,7 @@ def test_a_bare_log_that_holds_the_same_memories_in_another_order_redacts_none_o
 
 def test_merge_refuses_what_is_not_a_log(home):
     (home.path / "notes.md").write_text("- a note\n")
-    assert "not a memory log" in home.refused("merge", home.path / "notes.md")
+    assert "not a log of notes" in home.refused("merge", home.path / "notes.md")
     assert "No such file" in home.refused("merge", home.path / "nothing")
 
 
@@ -277,7 +277,7 @@ def test_one_text_that_corrects_two_facts_ends_both(twins):
 def test_a_correction_that_no_longer_fits_with_longer_ids_still_ends_its_target(home):
     other = home.other("laptop").fill(["old", "[pin, replaces #0] " + "w" * 280])
     home.fill(10_001)
-    for added in ("3 memories", "0 memories"):
+    for added in ("3 notes", "0 notes"):
         assert home.ok("merge", other.store).startswith(f"Merged {added}")
     assert "old" not in home.standing()
     assert "*" + "w" * 280 in home.standing()
@@ -389,7 +389,7 @@ def test_a_correction_that_arrives_ends_the_same_words_from_another_day(home):
 def test_retire_names_a_twin_that_still_stands(home):
     home.fill(["use npm"]).today = "2026-03-02"
     home.ok("note", "use npm")
-    assert "Memory #1 has the same text" in home.ok("retire", "0")
+    assert "Note #1 has the same text" in home.ok("retire", "0")
 
 
 def test_taking_in_one_note_does_not_parse_a_log_of_many_corrections(home, monkeypatch):
@@ -397,7 +397,7 @@ def test_taking_in_one_note_does_not_parse_a_log_of_many_corrections(home, monke
     home.fill([*(f"fact{id}" for id in range(2000)), *corrections]).ok("wake")
     laptop = home.machine("laptop").fill(["theirs"])
     parsed = set()
-    decode = memo.decode_memory
-    monkeypatch.setattr(memo, "decode_memory", lambda record, id: parsed.add(id) or decode(record, id))
-    assert "Merged 1 memory" in home.ok("merge", laptop.store)
+    decode = memo.decode_note
+    monkeypatch.setattr(memo, "decode_note", lambda record, id: parsed.add(id) or decode(record, id))
+    assert "Merged 1 note" in home.ok("merge", laptop.store)
     assert len(parsed) < 500

@@ -87,7 +87,7 @@ def test_memory_dir_overrides_both(project):
 
 def test_project_needs_a_repository_and_a_pointer_that_stays_inside(project):
     (project.cwd / ".git/memo-store").write_text("../../elsewhere\n")
-    assert "names no store" in project.refused("note", "x")
+    assert "names no memory" in project.refused("note", "x")
     project.cwd = project.path
     assert "not in a git repository" in project.refused("init", "--project")
 
@@ -127,7 +127,7 @@ def test_another_clone_of_an_origin_finds_the_same_store(home, origin):
     assert "shared fact" in start(home)
     assert len(stores_of(home)) == 1
     assert home.ok("projects").startswith(
-        "Project first (here): host.example/team/shop, 1 memory, 2026-03-01 to 2026-03-01\n"
+        "Project first (here): host.example/team/shop, 1 note, 2026-03-01 to 2026-03-01\n"
     )
 
 
@@ -232,7 +232,7 @@ def test_a_plain_id_is_the_projects_and_a_g_id_the_global_stores(project):
     assert (
         project.ok("note", "--replaces", "g0", "a new rule") == "Saved as #g2.\nReplaced #g0 2026-03-01 a global rule\n"
     )
-    assert "both stores" in project.refused("note", "--replaces", "g1", "--replaces", "0", "x")
+    assert "both memories" in project.refused("note", "--replaces", "g1", "--replaces", "0", "x")
     assert project.ok("show", "g2", "0").splitlines() == [
         "#g2 2026-03-01 [pin, replaces #g0] a new rule",
         "#0 2026-03-01 a project fact",
@@ -260,7 +260,7 @@ def test_move_splits_an_old_log_and_a_repeat_finishes_the_job(home):
     repository(home, "shop")
     before = snapshot(home.path / ".optmem")
     log = home.log.read_bytes()
-    assert "Would move 2 memories" in home.ok("move", "--matching", "^shop:", "--dry-run")
+    assert "Would move 2 notes" in home.ok("move", "--matching", "^shop:", "--dry-run")
     assert snapshot(home.path / ".optmem") == before
     home.today = "2026-04-01"
     for _ in range(2):  # the second time as after a crash between the two stores
@@ -277,7 +277,7 @@ def test_move_splits_an_old_log_and_a_repeat_finishes_the_job(home):
 
 def test_redact_names_a_copy_in_the_other_store(project):
     project.ok("move", "g1")
-    assert "Memory #g1 has the same text." in project.ok("redact", "1", "--yes")
+    assert "Note #g1 has the same text." in project.ok("redact", "1", "--yes")
 
 
 def test_a_project_inherits_the_global_settings_until_it_sets_its_own(project):

@@ -277,7 +277,7 @@ def test_a_new_machine_takes_the_log_summaries_and_redactions_of_a_recorded_plac
     assert "more fillers" in new.ok(*scope, "zoom", "0-15")
     new.today = new.rows(*scope)[2]["date"]
     (new.path / "old.txt").write_text(f"{new.today} the db password is hunter2\n")
-    assert new.ok(*scope, "import", new.path / "old.txt").startswith("Imported 0 memories.")
+    assert new.ok(*scope, "import", new.path / "old.txt").startswith("Imported 0 notes.")
 
 
 def published_names(home, kind):

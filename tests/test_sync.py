@@ -64,7 +64,7 @@ def test_with_nothing_new_no_log_is_parsed_and_nothing_is_written(home, place, m
     laptop.ok("sync")
     home.ok("sync")
     before = snapshot(place), snapshot(home.store)
-    monkeypatch.delattr(memo, "decode_memory")
+    monkeypatch.delattr(memo, "decode_note")
     assert home.ok("sync") == "Nothing new.\n"
     assert (snapshot(place), snapshot(home.store)) == before
 

@@ -603,7 +603,7 @@ def test_a_note_that_was_moved_while_another_machine_redacted_it_is_named(home, 
     home.ok("redact", "0", "--yes")
     first, second = [laptop, home] if mover_first else [home, laptop]
     first.ok("sync")
-    assert re.search("Memory #0 (of the project shop )?has the same text", second.ok("sync"))
+    assert re.search("Note #0 (of the project shop )?has the same text", second.ok("sync"))
 
 
 def test_a_redaction_reaches_the_backups_of_the_store_that_a_note_has_left(home):

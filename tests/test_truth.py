@@ -42,7 +42,7 @@ def test_chains_lead_to_the_newest(home):
     home.ok("note", "--replaces", "1", "on 5000")
     assert home.ok("search", "port") == "#2 2026-03-01 [replaces #1] on 5000\n1 match.\n"
     assert "already replaced by #2" in home.refused("note", "--replaces", "0", "on 6000")
-    assert "no memory #9" in home.refused("note", "--replaces", "9", "on 6000")
+    assert "no note #9" in home.refused("note", "--replaces", "9", "on 6000")
 
 
 @pytest.mark.parametrize("change", [["note", "--replaces", "4", "on 4000"], ["redact", "4", "--yes"], ["retire", "4"]])
@@ -83,7 +83,7 @@ def test_a_pin_never_fades_and_counts_toward_the_budget(home):
 def test_pin_unpin_and_replacing_a_pin(summarised):
     home = summarised
     assert home.ok("pin", "4") == "Saved as #128.\n"
-    assert home.ok("pin", "4") == "Memory #128 is already pinned.\n"
+    assert home.ok("pin", "4") == "Note #128 is already pinned.\n"
     home.ok("note", "--replaces", "128", "now on 4000")
     assert "3000" not in str(home.summaries()) + home.wake()
     assert home.wake().startswith("Pinned #129 2026-03-01 now on 4000\n")
@@ -170,7 +170,7 @@ def test_redact_names_an_editors_backup_and_deletes_no_file_of_others(home):
 def test_redacting_the_middle_of_a_chain_revives_nothing(home):
     home.fill(["old", "[replaces #0] secret", "[replaces #1] new"]).ok("redact", "1", "--yes")
     assert "old" not in home.wake()
-    assert "Memory #0 stands again" in home.ok("redact", "2", "--yes")
+    assert "Note #0 stands again" in home.ok("redact", "2", "--yes")
 
 
 def test_redact_without_a_terminal_needs_yes_and_shows_no_text(home):
@@ -179,7 +179,7 @@ def test_redact_without_a_terminal_needs_yes_and_shows_no_text(home):
     assert result.status == 1
     assert "--yes" in result.err
     assert "hunter2" not in result.err + result.out
-    assert "no memory #7" in home.refused("redact", "0", "7", "--yes")
+    assert "no note #7" in home.refused("redact", "0", "7", "--yes")
     assert snapshot(home.store) == before
 
 

@@ -156,8 +156,6 @@ def unasked(data: Path, scratch: Path, python: str) -> None:
     workplace.prompts("Recalled by the prompt hook", prompts)
     workplace.prompts("In context, with the start-up hook", prompts, after_start=True)
     workplace.prompts("Recalled, each prompt among four others", buried)
-    Workplace(data, scratch / "padded", python, corrects=True, padding=4800).prompts(
-        "Recalled, 5,000 memories", prompts
-    )
+    Workplace(data, scratch / "padded", python, corrects=True, padding=4800).prompts("Recalled, 5,000 notes", prompts)
     Workplace(data, scratch / "hints", python, corrects=False).hints()
     print()

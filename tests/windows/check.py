@@ -34,7 +34,7 @@ def check_init_and_its_launcher():
     shutil.copy(Path(__file__).resolve().parents[2] / "memo", TOOL)
     assert memo("init").startswith("## Memory")
     assert "No memories yet." in run([f"{TOOL}.cmd", "wake"])
-    assert "no memory #5" in run([f"{TOOL}.cmd", "show", "5"], status=1)
+    assert "no note #5" in run([f"{TOOL}.cmd", "show", "5"], status=1)
 
 
 def check_utf8_through_pipes_and_binary_records():
