@@ -1,4 +1,4 @@
-"""sync between an owner's machines, and with a team. `test_model.py` has the random histories."""
+"""sync between an owner's machines, and with a team. `test_random_histories.py` has the random histories."""
 
 import hashlib
 import itertools
