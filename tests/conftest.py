@@ -38,3 +38,20 @@ def place(home):
     """An empty folder to sync through."""
     (home.path.parent / "place").mkdir()
     return home.path.parent / "place"
+
+
+@pytest.fixture
+def team(home):
+    (home.path.parent / "team").mkdir()
+    return home.path.parent / "team"
+
+
+@pytest.fixture
+def remote(home):
+    home.git("init", "--bare", home.path.parent / "place.git")
+    return home.path.parent / "place.git"
+
+
+@pytest.fixture
+def laptop(home):
+    return home.machine("laptop")

@@ -1,7 +1,7 @@
 """What git is asked about a repository: its origin in any spelling, and its branches in any format."""
 
 import pytest
-from support import FORMAT_2, FORMAT_3, memo
+from support import FORMAT_2, FORMAT_3, memo, stores_of
 
 SPELLINGS = [
     ("ssh://git@ssh.github.com:443/a/b", "https://github.com/a/b"),
@@ -16,10 +16,6 @@ def include_alias(home):
     (home.path / ".gitconfig").write_text('[includeIf "gitdir:~/"]\npath = work.inc\n')
 
 
-def stores(home):
-    return list(home.path.glob(".optmem/projects/*"))
-
-
 @pytest.mark.parametrize("order", [1, -1])
 @pytest.mark.parametrize("urls", SPELLINGS)
 def test_two_spellings_of_an_origin_get_one_store(home, urls, order):
@@ -27,14 +23,14 @@ def test_two_spellings_of_an_origin_get_one_store(home, urls, order):
     for name, url in zip("xy", urls[::order]):
         home.repository(name, url)
         assert "changed" not in home.event(source="startup")
-    assert len(stores(home)) == 1
+    assert len(stores_of(home)) == 1
 
 
 def test_a_gitlab_group_called_scm_is_another_project(home):
     for name, url in (("x", "https://gitlab.com/scm/a/b"), ("y", "https://gitlab.com/a/b")):
         home.repository(name, url)
         home.event(source="startup")
-    assert len(stores(home)) == 2
+    assert len(stores_of(home)) == 2
 
 
 @pytest.mark.parametrize("release", [FORMAT_2, FORMAT_3])
@@ -51,7 +47,7 @@ def test_a_store_from_an_earlier_release_is_unchanged_and_still_pairs_with_that_
         assert machine("sync", place).err == ""
     assert len(home.standing()) == 2
     assert laptop.standing() == home.standing()
-    assert len(stores(home) + stores(laptop)) == 2
+    assert len(stores_of(home) + stores_of(laptop)) == 2
 
 
 def test_a_start_always_asks_git_and_a_note_or_a_tool_call_does_not(home, monkeypatch):

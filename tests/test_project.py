@@ -6,7 +6,7 @@ import re
 import shutil
 
 import pytest
-from support import Home, asked, covered, memo, snapshot
+from support import Home, asked, clone_of, covered, memo, snapshot, stores_of
 
 
 def repository(home, name, origin=None):
@@ -18,10 +18,6 @@ def repository(home, name, origin=None):
 def start(home):
     """A session's start, through the hook that setup installs."""
     return home.hook("--agent", "claude", "--projects", source="startup")
-
-
-def stores_of(home):
-    return sorted((home.path / ".optmem/projects").glob("*"))
 
 
 def fill_project(home, texts):
@@ -129,17 +125,6 @@ def test_another_clone_of_an_origin_finds_the_same_store(home, origin):
     assert home.ok("projects").startswith(
         "Project first (here): host.example/team/shop, 1 note, 2026-03-01 to 2026-03-01\n"
     )
-
-
-def test_an_origin_that_is_added_is_recorded_and_a_change_is_announced(project):
-    project.git("remote", "add", "origin", "host.example:a/app")
-    assert not start(project).startswith("memo:")
-    assert "host.example/a/app" in project.ok("projects")
-    project.git("remote", "set-url", "origin", "host.example:b/app")
-    assert "origin has changed" in start(project).splitlines()[0]
-    project.ok("init", "--project")
-    assert "origin has changed" not in start(project)
-    assert project.texts() == ["a project fact"]
 
 
 def test_a_submodule_and_a_link_into_a_repository_use_its_store(project):
@@ -301,12 +286,6 @@ def test_a_note_from_outside_any_project_says_where_it_went(project):
     assert "global memory" not in project.ok("--global", "note", "y")
 
 
-def clone_of(home, name, origin):
-    """Go into a new repository with that origin, and start a session there."""
-    home.repository(name, origin)
-    return home.event(source="startup", session_id=name)
-
-
 @pytest.mark.parametrize(
     ("first", "config"),
     [
@@ -323,52 +302,6 @@ def test_each_spelling_of_an_origin_finds_the_same_store(home, first, config):
     with open(home.repository("second") / ".git/config", "a") as file:
         file.write(config + "\n")
     assert "shared fact" in home.event(source="startup")
-
-
-def test_an_origin_that_format_2_recorded_as_typed_has_not_changed(home):
-    clone_of(home, "shop", "alias:team/shop")
-    home.git("config", "--global", "url.git@host.example:.insteadOf", "alias:")
-    assert "changed" not in home.event(source="startup")
-    assert "host.example/team/shop" in home.ok("projects")
-
-
-def test_a_renamed_origin_that_a_second_clone_already_has_ends_as_one_store(home):
-    clone_of(home, "first", "host.example:team/old")
-    home.ok("note", "from the first")
-    home.git("remote", "set-url", "origin", "host.example:team/new")
-    clone_of(home, "second", "host.example:team/new")
-    home.ok("note", "from the second")
-    home.cwd = home.path / "first"
-    home.ok("init", "--project")
-    home.cwd = home.path / "second"
-    assert len(stores_of(home)) == 1
-    assert home.standing() == ["from the first", "from the second"]
-
-
-def test_a_fork_uses_the_named_store_with_no_warning_and_a_team_is_asked_about(home):
-    clone_of(home, "shop", "host.example:team/shop")
-    home.ok("note", "upstream")
-    home.ok("sync", "--project", ".memo")
-    clone_of(home, "forks/shop", "host.example:jo/shop")
-    home.ok("note", "in the fork")
-    assert "A team shares" in home.spawn("projects", "--use", "shop").err
-    assert "No project" in home.refused("projects", "--use", "blog")
-    home.ok("projects", "--use", "shop", "--yes")
-    assert home.standing() == ["in the fork", "upstream"]
-    assert len(stores_of(home)) == 1
-    assert home.event(source="startup").startswith("Your memory")
-
-
-def test_projects_new_moves_and_lists_what_was_saved_since_the_origin_changed(home):
-    clone_of(home, "shop", "host.example:team/shop")
-    home.ok("note", "before")
-    assert "Change the origin first" in home.refused("projects", "--new")
-    home.git("remote", "set-url", "origin", "host.example:jo/other")
-    home.ok("note", "after")
-    assert "#1 2026-03-01 after" in home.ok("projects", "--new")
-    assert home.standing() == ["after"]
-    assert "changed" not in clone_of(home, "again", "host.example:team/shop")
-    assert home.standing() == ["before"]
 
 
 @pytest.mark.parametrize("content", [b"gitdir: /nonexistent/shop/.git/worktrees/a\n", b"gitdir: \0\0\0"])

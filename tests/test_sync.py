@@ -9,12 +9,11 @@ from support import Home, is_killed, made_up, memo, snapshot
 
 
 @pytest.fixture(params=["folder", "git"])
-def place(request, home):
-    path = home.path.parent / "place"
-    path.mkdir()
+def place(request, home, place):
+    """Each test runs with a folder, and with a bare repository."""
     if request.param == "git":
-        home.git("init", "--bare", path)
-    return path
+        home.git("init", "--bare", place)
+    return place
 
 
 @pytest.fixture

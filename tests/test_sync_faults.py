@@ -1,4 +1,4 @@
-"""Sync after reinstalls, restores, hand edits and changed origins: no copy is lost, and no wrong store is fed."""
+"""Sync after reinstalls, restores and hand edits: no copy is lost, and no wrong store is fed."""
 
 import itertools
 import json
@@ -7,41 +7,7 @@ import re
 import shutil
 
 import pytest
-from support import is_killed, memo, snapshot
-
-SHOP = "host.example:team/shop"
-
-
-def new_folder(home, name):
-    (home.path.parent / name).mkdir()
-    return home.path.parent / name
-
-
-@pytest.fixture
-def team(home):
-    return new_folder(home, "team")
-
-
-@pytest.fixture
-def remote(home):
-    home.git("init", "--bare", home.path.parent / "place.git")
-    return home.path.parent / "place.git"
-
-
-@pytest.fixture
-def laptop(home):
-    return home.machine("laptop")
-
-
-def project(home, name, origin=None):
-    home.repository(name, origin)
-    home.ok("init", "--project")
-    return home
-
-
-def sync_all(*homes):
-    for home in homes * 2:
-        home("sync")
+from support import SHOP, holders, is_killed, memo, project, snapshot, sync_all
 
 
 def test_a_full_disk_while_a_lost_store_comes_back_leaves_the_place_untouched(home, place, monkeypatch):
@@ -71,47 +37,6 @@ def test_our_own_damaged_copy_is_not_overwritten_before_it_has_been_taken_in(hom
     log.write_bytes(whole)
     log.with_name("index.txt").unlink()
     assert "5 came in" in home.ok("sync")
-
-
-def test_a_note_made_after_an_origin_changed_reaches_no_team_by_any_way(home, laptop, place, team):
-    project(home, "older", SHOP)
-    for machine in (project(home, "newer", SHOP), project(laptop, "shop", SHOP)):
-        machine.ok("sync", place)
-        machine.ok("sync", "--project", team)
-    home.cwd = home.path / "older"
-    home.git("remote", "set-url", "origin", "host.example:client/secret")
-    home.ok("note", "confidential")
-    sync_all(home, laptop)
-    assert "confidential" not in str(snapshot(place))
-    home.ok("projects", "--new")
-    sync_all(home, laptop)
-    assert "confidential" in str(snapshot(place))
-    assert "confidential" not in str(snapshot(team))
-    assert laptop.standing() == []
-
-
-@pytest.mark.parametrize("is_format_2", [False, True])
-def test_a_clone_that_became_private_shares_nothing_with_the_public_one(home, laptop, place, is_format_2):
-    laptop = laptop.downgrade() if is_format_2 else laptop
-    project(home, "shop", SHOP).ok("sync", place)
-    project(laptop, "shop", SHOP).ok("sync", place)
-    home.git("remote", "set-url", "origin", "host.example:jo/private")
-    home.ok("init", "--project")
-    home.ok("note", "private")
-    laptop.ok("note", "public")
-    sync_all(home, laptop)
-    assert home.standing() == ["private"]
-    assert laptop.standing() == ["public"]
-
-
-def test_a_renamed_project_leaves_no_old_copy_and_gets_no_second_store(home, place):
-    project(home, "shop", SHOP).ok("note", "kept")
-    home.ok("sync", place)
-    home.git("remote", "set-url", "origin", "host.example:team/store")
-    home.ok("init", "--project")
-    sync_all(home)
-    assert len(list(place.glob("machines/*/shop-*"))) == 1
-    assert home.ok("projects").count("Project ") == 1
 
 
 def test_stores_that_paired_by_name_part_when_they_get_different_origins(home, laptop, place):
@@ -370,18 +295,6 @@ def test_redact_reaches_a_short_line_that_was_added_by_hand_in_the_backups(home)
     assert home.run("grep", "-r", "pin 1234", str(home.store)).status == 1
 
 
-def test_a_redaction_after_a_renaming_reaches_the_copy_under_the_old_origin(home, laptop, place):
-    project(home, "shop", SHOP).ok("note", "hunter2")
-    home.ok("sync", place)
-    laptop.ok("sync", place)
-    home.git("remote", "set-url", "origin", "host.example:team/store")
-    home.ok("init", "--project")
-    home.ok("sync")
-    home.ok("redact", "0", "--yes")
-    home.ok("sync")
-    assert home.run("grep", "-r", "hunter2", str(place), str(home.path / ".optmem")).status == 1
-
-
 @pytest.mark.parametrize("first", ["start", "sync"])
 def test_a_store_that_gains_anothers_origin_is_merged_with_it(home, place, first):
     project(home, "shop", SHOP).ok("note", "older")
@@ -394,19 +307,6 @@ def test_a_store_that_gains_anothers_origin_is_merged_with_it(home, place, first
     else:
         home.ok("sync")
     assert home.standing() == ["newer", "older"]
-
-
-def test_projects_use_on_one_machine_joins_the_stores_on_the_other(home, laptop, place):
-    for machine in (home, laptop):
-        project(machine, "shop", SHOP).ok("note", "upstream")
-        project(machine, "fork", "host.example:jo/shop").ok("note", "in the fork")
-        machine.ok("sync", place)
-    home.ok("projects", "--use", "shop")
-    sync_all(home, laptop)
-    before = snapshot(place)
-    sync_all(home, laptop)
-    assert laptop.standing() == ["in the fork", "upstream"]
-    assert snapshot(place) == before
 
 
 @pytest.mark.parametrize("way", ["new", "origin removed first", "clone deleted", "clone renamed"])
@@ -467,14 +367,6 @@ def test_after_a_reinstall_a_teams_project_with_no_origin_finds_its_store(home, 
     assert home.standing() == ["kept"]
 
 
-def test_a_clone_that_still_has_the_old_origin_after_a_renaming_holds_nothing_up(home):
-    stale = project(home, "stale", SHOP).cwd
-    project(home, "shop", SHOP).git("remote", "set-url", "origin", "host.example:team/store")
-    home.ok("init", "--project")
-    home.cwd = stale
-    assert home.event(source="startup").startswith("Your memory")
-
-
 def test_odd_folders_in_a_teams_place_are_no_news_and_cost_no_past(home):
     project(home, "shop").ok("sync", "--project", ".memo")
     (own,) = (home.cwd / ".memo/team").iterdir()
@@ -491,44 +383,6 @@ def test_a_dry_run_of_joining_a_team_shows_its_notes_and_leaves_nothing(home, la
     assert list(home.path.glob(".optmem/*/*shop*")) == []
 
 
-def test_a_clone_that_found_its_store_by_origin_after_a_reinstall_still_notices_a_change(home, laptop, place):
-    project(home, "blog", SHOP).ok("note", "kept")
-    home.ok("sync", place)
-    project(laptop, "blog", SHOP)
-    shutil.rmtree(laptop.path / ".optmem")
-    laptop.ok("init")
-    laptop.ok("sync", place)
-    laptop.ok("init", "--project")
-    laptop.git("remote", "set-url", "origin", "host.example:team/renamed")
-    result = laptop("sync")
-    assert result.status == 0
-    assert "origin has changed" in result.err
-    assert laptop.standing() == ["kept"]
-
-
-def test_a_changed_origin_holds_back_that_project_and_nothing_else(home, laptop, remote):
-    project(home, "shop", SHOP).ok("sync", remote)
-    home.git("remote", "set-url", "origin", "host.example:team/other")
-    home.ok("note", "of the other project")
-    home.ok("--global", "note", "prefers tabs")
-    assert home("sync").status == 0
-    laptop.ok("sync", remote)
-    assert laptop.standing() == ["prefers tabs"]
-    assert project(laptop, "shop", SHOP).standing() == []
-
-
-def test_a_renaming_can_be_undone(home, laptop, place):
-    project(home, "shop", SHOP).ok("sync", place)
-    project(laptop, "shop", SHOP).ok("sync", place)
-    for origin in ("host.example:team/store", SHOP):
-        home.git("remote", "set-url", "origin", origin)
-        home.ok("init", "--project")
-        sync_all(home, laptop)
-    home.ok("note", "back again")
-    sync_all(home, laptop)
-    assert laptop.standing() == ["back again"]
-
-
 def test_a_first_copy_that_lacks_its_index_becomes_no_second_project(home, place, team):
     project(home, "shop", SHOP).ok("note", "a fact of the shop")
     home.ok("sync", "--project", team)
@@ -538,26 +392,6 @@ def test_a_first_copy_that_lacks_its_index_becomes_no_second_project(home, place
     home.ok("sync")
     assert len(list(home.path.glob(".optmem/projects/*"))) == 1
     assert SHOP.replace(":", "/") in index.read_text()
-
-
-def test_a_store_merged_into_a_teams_does_not_bring_its_former_origin_along(home, laptop, place, team):
-    private = "host.example:jo/shop"
-    project(home, "shop", SHOP).ok("sync", place)
-    project(laptop, "shop", private).ok("sync", place)
-    home.ok("sync", "--project", team)
-    home.git("remote", "set-url", "origin", private)
-    home.ok("projects", "--new")
-    home.ok("sync")
-    home.git("remote", "set-url", "origin", SHOP)
-    home.ok("init", "--project")
-    laptop.ok("note", "a private fact")
-    sync_all(home, laptop, home)
-    assert "a private fact" in str(snapshot(place))
-    assert "a private fact" not in str(snapshot(team))
-
-
-def holders(text, *folders):
-    return [name for folder in folders for name, content in snapshot(folder).items() if text.encode() in content]
 
 
 @pytest.mark.parametrize("restorer_first", [True, False])
@@ -606,33 +440,6 @@ def test_a_note_that_was_moved_while_another_machine_redacted_it_is_named(home, 
     assert re.search("Note #0 (of the project shop )?has the same text", second.ok("sync"))
 
 
-def test_a_redaction_reaches_the_backups_of_the_store_that_a_note_has_left(home):
-    project(home, "shop", SHOP).git("remote", "set-url", "origin", "host.example:me/other")
-    home.ok("note", "hunter2")
-    home.ok("projects", "--new")
-    assert holders("hunter2", *home.path.glob(".optmem/projects/*/backups"))
-    home.ok("redact", "0", "--yes")
-    assert holders("hunter2", home.path / ".optmem") == []
-
-
-def test_use_asks_first_while_another_machine_shares_the_project_with_a_team(home, laptop, place, team):
-    project(home, "shop", SHOP).ok("sync", "--project", team)
-    home.ok("sync", place)
-    project(laptop, "fork", "host.example:me/fork").ok("sync", place)
-    assert "A team shares shop" in laptop.spawn("projects", "--use", "shop").err
-    home.ok("sync", "--leave", team)
-    sync_all(home, laptop)
-    assert laptop.spawn("projects", "--use", "shop").status == 0
-
-
-def test_use_names_the_settings_that_are_gone(home):
-    project(home, "shop", SHOP).ok("config", "WAKE_LINES=50")
-    project(home, "fork", "host.example:me/fork").ok("config", "AUTO_SYNC=off", "WAKE_LINES=50")
-    reply = home.ok("projects", "--use", "shop")
-    assert "AUTO_SYNC=off is gone" in reply
-    assert "WAKE_LINES" not in reply
-
-
 def test_sync_goes_on_with_a_git_that_prints_a_banner(home, laptop, remote):
     for machine in (home, laptop):
         machine.wrap_git("echo Welcome to the build farm; echo two words")
@@ -640,20 +447,6 @@ def test_sync_goes_on_with_a_git_that_prints_a_banner(home, laptop, remote):
         machine.ok("sync", remote)
     home.ok("sync")
     assert len(home.standing()) == 2
-
-
-def test_a_renamed_clone_keeps_its_store_when_a_lost_one_comes_back(home, place):
-    project(home, "shop", SHOP).ok("note", "of the shop")
-    backup = shutil.copytree(home.path / ".optmem/projects", home.path / "backup")
-    home.git("remote", "set-url", "origin", "host.example:me/other")
-    home.ok("projects", "--new")
-    home.ok("sync", place)
-    shutil.rmtree(home.path / ".optmem/projects")
-    backup.rename(home.path / ".optmem/projects")
-    home.git("remote", "set-url", "origin", "host.example:team/renamed")
-    home.ok("init", "--project")
-    home.ok("sync")
-    assert home.standing() == ["of the shop"]
 
 
 def test_a_withheld_fact_is_corrected_for_a_teammate_who_notes_the_same_words(home, laptop, team):

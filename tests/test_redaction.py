@@ -1,0 +1,94 @@
+"""redact on one machine. The tests of sync and merge follow it to the others."""
+
+import os
+import pty
+import shutil
+
+import pytest
+from support import fact, snapshot
+
+
+def test_after_redaction_no_file_holds_the_password(home):
+    home.fill(3).ok("note", "the db password is hunter2")
+    home.ok("pin", "3")
+    home.fill(27).settle(lambda block: "mentions hunter2" if block.startswith("0-") else "clean")
+    for path in (home.log, home.store / "TREE/8"):
+        path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+    home.ok("doctor", "--fix")
+    shutil.copy(home.log, home.store / "LOG (conflicted copy).txt")
+    shutil.copy(home.log, home.store / "LOG.txt.1-1.tmp")
+    reply = home.ok("redact", "3", "--yes")
+    assert "Git history" in reply
+    assert "hunter2" not in reply
+    assert home.run("grep", "-r", "hunter2", str(home.store)).status == 1
+    assert home.texts()[2:6] == [fact(2), "[redacted]", "[redacted]", fact(5)]
+    assert home.summaries()["16-31"] == "clean"
+    assert "Pinned" not in home.wake()
+    home.assert_clean()
+
+
+def test_redact_names_an_editors_backup_and_deletes_no_file_of_others(home):
+    for name in ("LOG.txt~", "notes.tmp"):
+        (home.store / name).write_text("hunter2")
+    assert "LOG.txt~ is not memo's" in home.fill(["hunter2"]).ok("redact", "0", "--yes")
+    assert (home.store / "LOG.txt~").exists()
+    assert (home.store / "notes.tmp").exists()
+
+
+def test_redacting_the_middle_of_a_chain_revives_nothing(home):
+    home.fill(["old", "[replaces #0] secret", "[replaces #1] new"]).ok("redact", "1", "--yes")
+    assert "old" not in home.wake()
+    assert "Note #0 stands again" in home.ok("redact", "2", "--yes")
+
+
+def test_redact_without_a_terminal_needs_yes_and_shows_no_text(home):
+    before = snapshot(home.fill(["hunter2"]).store)
+    result = home.spawn("redact", "0")
+    assert result.status == 1
+    assert "--yes" in result.err
+    assert "hunter2" not in result.err + result.out
+    assert "no note #7" in home.refused("redact", "0", "7", "--yes")
+    assert snapshot(home.store) == before
+
+
+@pytest.mark.parametrize(("answer", "left"), [(b"y\n", "[redacted]"), (b"\n", "hunter2")])
+def test_redact_asks_on_a_terminal(home, answer, left):
+    keyboard, terminal = pty.openpty()
+    os.write(keyboard, answer)
+    assert "Erase #0 for good?" in home.fill(["hunter2"]).spawn("redact", "0", stdin=terminal).err
+    os.close(keyboard)
+    os.close(terminal)
+    assert home.texts() == [left]
+
+
+def test_redaction_follows_copies_in_both_directions(home):
+    home.fill(["secret"])
+    for day, command in enumerate(["pin", "unpin"], 2):
+        home.today = f"2026-03-0{day}"
+        home.ok(command, "0")
+    home.ok("redact", "1", "--yes")
+    assert home.texts() == ["[redacted]"] * 3
+
+
+def test_a_text_that_was_redacted_today_is_refused_but_one_from_format_1_is_kept(home):
+    home.fill(["oops", "kept"]).ok("redact", "0", "--yes")
+    assert "redacted today" in home.refused("note", "oops")
+    home.fill(["oops"]).ok("merge", home.other("laptop").fill(["theirs"]).store)
+    assert home.standing() == ["kept", "oops", "theirs"]
+    home.assert_clean()
+
+
+def test_redacting_a_short_text_keeps_other_lines_of_the_backups(home):
+    home.fill(["api", "the api is down"])
+    home.log.write_bytes(home.log.read_bytes().replace(b"\n", b"\r\n"))
+    home.ok("doctor", "--fix")
+    home.ok("redact", "0", "--yes")
+    (backup,) = snapshot(home.store / "backups").values()
+    assert backup.startswith(b"[redacted]\n#1 2026-03-01 the api is down")
+
+
+def test_a_redaction_leaves_no_old_line_anywhere(home):
+    home.fill(["hunter2", "other"]).fill(14).settle(lambda block: "other" if block == "8-15" else "has hunter2")
+    home.ok("retire", "1")
+    home.ok("redact", "0", "--yes")
+    assert home.run("grep", "-r", "hunter2", str(home.store)).status == 1
