@@ -50,16 +50,19 @@ def test_a_store_from_an_earlier_release_is_unchanged_and_still_pairs_with_that_
     assert len(stores_of(home) + stores_of(laptop)) == 2
 
 
-def test_a_start_always_asks_git_and_a_note_or_a_tool_call_does_not(home, monkeypatch):
+def test_git_is_asked_again_only_when_a_config_file_that_it_reads_has_changed(home, monkeypatch):
     home.repository("shop", "work:a/b")
     home.event(source="startup")
-    include_alias(home)
     with monkeypatch.context() as patch:
         patch.delattr(memo, "run_git")
         home.ok("note", "ship_fee is flat")
         assert "ship_fee" in home.reads("fees.py", "ship_fee", session_id="two")
+    include_alias(home)
     home.event(source="startup")
     assert "host.example/a/b" in home.ok("projects")
+    (home.path / "work.inc").write_text('[url "git@other.example:"]\ninsteadOf = work:\n')
+    home.event(source="startup")
+    assert "other.example/a/b" in home.ok("projects")
 
 
 @pytest.fixture(params=["missing", "distrustful"])
