@@ -51,6 +51,12 @@ def test_redact_without_a_terminal_needs_yes_and_shows_no_text(home):
     assert snapshot(home.store) == before
 
 
+def test_redact_asks_once_for_several_ids(home):
+    result = home.fill(["hunter2", "swordfish"]).spawn("redact", "0", "1")
+    assert "Erase #0, #1 for good?" in result.err
+    assert home.texts() == ["hunter2", "swordfish"]
+
+
 @pytest.mark.parametrize(("answer", "left"), [(b"y\n", "[redacted]"), (b"\n", "hunter2")])
 def test_redact_asks_on_a_terminal(home, answer, left):
     keyboard, terminal = pty.openpty()
