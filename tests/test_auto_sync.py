@@ -233,3 +233,10 @@ def test_the_next_start_names_a_moved_copy_of_what_the_job_has_redacted(home, la
     laptop.ok("redact", "0", "--yes")
     laptop.ok("sync")
     assert "Note #0 of the project shop has the same text" in later_start(home)
+
+
+def test_no_notice_is_lost_when_there_are_several(home):
+    store = memo.Store(str(home.fill(2).store))
+    memo.leave_notices(store, warnings=["Skipped a copy."], rivals=[0, 1], returned=[1])
+    start = home.event(source="startup")
+    assert [words for words in ("Skipped a copy", "rival", "by hand") if words not in start] == []
