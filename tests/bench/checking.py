@@ -17,7 +17,7 @@ def day(number: int) -> date:
 
 
 def module(file: int, version: int) -> str:
-    body = "    total = 0\n    for item in items:\n        total += item.price * {}\n    return total\n"
+    body = "    total = {0}\n    for item in items:\n        total += item.price * {0}\n    return total\n"
     return "\n\n".join(f"def price_{file}_{n}(items):\n" + body.format(version) for n in range(FUNCTIONS))
 
 
