@@ -1,4 +1,4 @@
-"""The memories that the hooks recall while an agent works through a task."""
+"""The notes that the hooks recall while an agent works through a task."""
 
 from __future__ import annotations
 

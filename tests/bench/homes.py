@@ -27,23 +27,23 @@ def cut(text: str, size: int) -> str:
     return text.encode()[:size].decode(errors="ignore")
 
 
-def write_log(store: Path, memories: Iterator[tuple[str, str]]) -> None:
+def write_log(store: Path, notes: Iterator[tuple[str, str]]) -> None:
     store.mkdir(parents=True, exist_ok=True)
     with open(store / "LOG.txt", "wb") as log:
-        log.writelines(record(id, text, day) for id, (day, text) in enumerate(memories))
+        log.writelines(record(id, text, day) for id, (day, text) in enumerate(notes))
 
 
 def build_store(store: Path, facts: list[str], total: int) -> None:
     """Facts drawn at random over ten years, 1 in 200 a correction, with five pins and every summary."""
     choose = random.Random(0)
 
-    def memories() -> Iterator[tuple[str, str]]:
+    def notes() -> Iterator[tuple[str, str]]:
         for id in range(total):
             mark = "[pin] " if id < 5 else f"[replaces #{id - 50}] " if id % 200 == 199 else ""
             text = f"The {RARE} hangar key is in the safe." if id == 20 else choose.choice(facts)
             yield str(date(2016, 1, 1) + timedelta(id * 3650 // total)), mark + text
 
-    write_log(store, memories())
+    write_log(store, notes())
     shutil.rmtree(store / "TREE", ignore_errors=True)
     (store / "TREE").mkdir()
     for size in (1 << bit for bit in range(3, total.bit_length())):

@@ -8,7 +8,7 @@ from codebase import Codebase
 
 
 def labels(codebase: Codebase) -> dict[str, str]:
-    """Each labelled memory's label, from all the pages of `check`."""
+    """Each labelled note's label, from all the pages of `check`."""
     pages = [codebase.memo("check", cwd=codebase.repository)]
     while more := re.search(r"(?m)^Run: .* --after (\d+)$", pages[-1]):
         pages.append(codebase.memo("check", "--after", more[1], cwd=codebase.repository))

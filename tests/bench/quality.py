@@ -1,4 +1,4 @@
-"""How well memo finds memories, asked and unasked."""
+"""How well memo finds notes, asked and unasked."""
 
 from __future__ import annotations
 
@@ -66,12 +66,12 @@ def retrieval(folder: Path, scratch: Path) -> None:
     shares: dict[str, list[tuple[float, float]]] = {"turns": [], "facts": []}
     for path in sorted(folder.glob("*.json")):
         forms, questions = conversation(path)
-        for form, memories in forms.items():
+        for form, notes in forms.items():
             store = scratch / f"{path.stem}-{form}"
-            write_log(store, (memory[:2] for memory in memories))
-            baseline = fts5([text for _, text, _ in memories])
+            write_log(store, (note[:2] for note in notes))
+            baseline = fts5([text for _, text, _ in notes])
             for question, evidence in questions:
-                if right := {id for id, (_, _, turns) in enumerate(memories) if turns & evidence}:
+                if right := {id for id, (_, _, turns) in enumerate(notes) if turns & evidence}:
                     ours = map(int, re.findall(r"(?m)^#(\d+) ", call(store, "search", question)))
                     found = right.intersection(ours), right.intersection(baseline(question))
                     shares[form].append((len(found[0]) / len(right), len(found[1]) / len(right)))
@@ -82,7 +82,7 @@ def retrieval(folder: Path, scratch: Path) -> None:
     print()
 
 
-# ---- Memories that come unasked
+# ---- Notes that come unasked
 
 
 def table(path: Path) -> list[list[str]]:

@@ -45,7 +45,7 @@ def sync(facts: list[str], scratch: Path, python: str, total: int) -> None:
         times["Ten notes out"].append(ours.seconds([ours.tool, "sync"]))
         times["Ten notes in"].append(theirs.seconds([theirs.tool, "sync"]))
     assert (ours.store / "LOG.txt").read_bytes() == (theirs.store / "LOG.txt").read_bytes()
-    print(f"| `sync`, {total:,} memories | ms | Ratio to `git fetch` |\n|---|---|---|")
+    print(f"| `sync`, {total:,} notes | ms | Ratio to `git fetch` |\n|---|---|---|")
     for name, seconds in times.items():
         print(f"| {name} | {statistics.median(seconds) * 1e3:.0f} | {statistics.median(seconds) / fetch:.0f} |")
     print(f"\nThe repository: {first:.1f} MB at first, {megabytes():.1f} MB after 100 syncs, with no `git gc`.\n")

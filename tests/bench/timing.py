@@ -78,7 +78,7 @@ class Bench(ScratchHome):
         print(f"| `wake` over MCP | {wake * 1e3:.1f} | ping {ping * 1e3:.2f} | | |")
 
     def tool_hook(self, facts: list[str], total: int) -> None:
-        """Each run is a new session's read of 500 lines, which some of the memories are about."""
+        """Each run is a new session's read of 500 lines, which some of the notes are about."""
         for store in (self.store, self.project_store):
             build_store(store, about_code(facts), total)
         os.sync()
@@ -109,7 +109,7 @@ class Bench(ScratchHome):
         self.memo("wake")  # for the audit, which no later row should pay for
 
     def commands(self, facts: list[str], total: int) -> None:
-        print(f"| {total:,} memories | ms | Baseline, ms | Ratio | Peak MB |\n|---|---|---|---|---|")
+        print(f"| {total:,} notes | ms | Baseline, ms | Ratio | Peak MB |\n|---|---|---|---|---|")
         self.tool_hook(facts, total)
         for store in (self.store, self.project_store):
             build_store(store, facts, total)
@@ -147,7 +147,7 @@ class Bench(ScratchHome):
     def bulk(self, facts: list[str], total: int) -> None:
         """Each once. The merge is the worst case: two logs of this size, with long texts and nothing in common."""
         lines, other, log = self.home / "lines.txt", self.home / "other", self.log
-        print(f"| {total:,} memories | Seconds | Peak MB |\n|---|---|---|")
+        print(f"| {total:,} notes | Seconds | Peak MB |\n|---|---|---|")
 
         def measure(name: str, *words: str, stdin: str = "{}") -> None:
             start = time.perf_counter()
