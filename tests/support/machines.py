@@ -1,11 +1,11 @@
-"""Three machines that write at random, and a model of what must then be true. `test_model.py` connects them."""
+"""Three machines that write at random, and a model of what must then be true."""
 
 import os
 import re
 
 from .formats import asked, nap_words
 
-# `MEMO_LONG=50 tests/run tests/test_model.py` tries fifty times as many histories.
+# `MEMO_LONG=50 tests/run tests/test_random_histories.py` tries fifty times as many histories.
 SCALE = int(os.environ.get("MEMO_LONG", 1))
 
 
