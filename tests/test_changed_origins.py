@@ -231,3 +231,29 @@ def test_projects_new_moves_and_lists_what_was_saved_since_the_origin_changed(ho
     assert home.standing() == ["after"]
     assert "changed" not in clone_of(home, "again", "host.example:team/shop")
     assert home.standing() == ["before"]
+
+
+@pytest.mark.parametrize("ending", ["init here", "init there", "old origin back"])
+def test_a_hold_lasts_until_every_changed_clone_is_settled(home, place, ending):
+    clone_of(home, "first", SHOP)
+    home.ok("sync", place)
+    clone_of(home, "second", SHOP)
+    order = ["second", "first"] if ending == "init there" else ["first", "second"]
+    for name in order:
+        home.cwd = home.path / name
+        home.git("remote", "set-url", "origin", f"host.example:jo/{name}")
+        home.event(source="startup")
+    home.cwd = home.path / "second"
+    home.ok("note", "confidential")
+    home.cwd = home.path / "first"
+    if ending == "old origin back":
+        home.git("remote", "set-url", "origin", SHOP)
+    else:
+        assert "/second: it was" in home("init", "--project").err
+    sync_all(home)
+    assert holders("confidential", place) == []
+    home.cwd = home.path / "second"
+    home.ok("projects", "--new")
+    assert home.standing() == ["confidential"]
+    home.cwd = home.path / "first"
+    assert home.standing() == []
