@@ -257,3 +257,30 @@ def test_a_hold_lasts_until_every_changed_clone_is_settled(home, place, ending):
     assert home.standing() == ["confidential"]
     home.cwd = home.path / "first"
     assert home.standing() == []
+
+
+def test_notes_that_one_changed_clone_took_leave_no_trace_in_the_next_ones_memory(home):
+    clone_of(home, "first", SHOP)
+    clone_of(home, "second", SHOP)
+    for name in ("first", "second"):
+        home.cwd = home.path / name
+        home.git("remote", "set-url", "origin", f"host.example:jo/{name}")
+    home.ok("note", "of the second")
+    home.ok("projects", "--new")
+    home.cwd = home.path / "first"
+    home.ok("projects", "--new")
+    assert home.ok("note", "of the first") == "Saved as #0.\n"
+
+
+def test_a_clone_that_leaves_a_private_memory_with_no_notes_stays_private(home, place):
+    project(home, "renamed", SHOP).ok("config", "AUTO_SYNC=off")
+    clone_of(home, "left", SHOP)
+    home.cwd = home.path / "renamed"
+    home.git("remote", "set-url", "origin", "host.example:team/renamed")
+    home.ok("init", "--project")
+    home.cwd = home.path / "left"
+    home.ok("projects", "--new")
+    home.ok("note", "confidential")
+    home.cwd = home.path
+    home.ok("sync", place)
+    assert holders("confidential", place) == []
