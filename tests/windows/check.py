@@ -117,7 +117,7 @@ def check_a_project_and_sync_through_a_folder():
     memo("init")
     assert "114 came in" in memo("sync", "place")
     assert "→ tea" in memo("wake")
-    assert "shop: " in memo("projects")
+    assert "Project shop-" in memo("projects")  # git is not on this PATH, so the folder's name must pair with nothing
 
 
 def check_the_tool_hook_and_the_background_job():
