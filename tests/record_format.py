@@ -133,10 +133,34 @@ def teams_story():
     ]
 
 
+# Retiring #0 cuts a clause from each summary above it: from the start of some, and from the middle of another.
+TRIMMED = [
+    "mkdir ../../place",
+    "memo note 'the scratch database is for experiments'",
+    "for n in $(seq 31); do memo note filler $n; done",
+    "memo nap 0-7 'on the scratch database, dropping tables is fine' 8-15 'early fillers'",
+    "memo nap 0-15 'many fillers; on the scratch database, dropping tables is fine'",
+    "memo nap 16-23 'later fillers' 24-31 'last fillers' 16-31 'the second half'",
+    "memo nap 0-31 'on the scratch database, dropping tables is fine; all fillers'",
+    "memo retire 0",
+    "memo sync ../../place",
+]
+# The project is published nowhere until the owner says what its new origin means.
+HELD = [
+    "mkdir ../../place",
+    "memo init --project",
+    "memo note 'from before the change'",
+    "memo sync ../../place",
+    "git remote set-url origin host.example:client/secret",
+    "memo note 'from after the change'",
+    "memo sync",
+]
 STORIES = {
     "folder": [("desk", ["mkdir ../../place"]), *owners_story("../../place")],
     "git": [("desk", ["git init -q --bare ../../place.git"]), *owners_story("../../place.git")],
     "team": teams_story(),
+    "trimmed": [("desk", TRIMMED)],
+    "held": [("desk", HELD)],
 }
 GIT_CONFIG = "[user]\nname = test\nemail = test@localhost\n[init]\ndefaultBranch = main\n"
 NOT_KEPT = {".local", "lib", "memo", ".lock", ".cache", "clone", ".gitconfig", "lines.txt"}
@@ -196,7 +220,7 @@ def record_commands(release, home, target):
 
 
 def record_sync(release, story, folder, target):
-    machines = {name: Machine(release, folder / name) for name in ("desk", "laptop")}
+    machines = {name: Machine(release, folder / name) for name in dict(story)}
     for machine in machines.values():
         machine.hide_host()
         (machine.home / ".gitconfig").write_text(GIT_CONFIG)

@@ -4,10 +4,10 @@ import json
 import re
 
 import pytest
-from support import FIXTURES, FORMAT_2, FORMAT_3, Home, hook_text, restore, snapshot
+from support import FIXTURES, FORMAT_2, FORMAT_3, FORMAT_4, Home, holders, hook_text, restore, snapshot
 
-RELEASES = ["format-1", "format-2", "format-3"]
-COMMITS = {"format-2": FORMAT_2, "format-3": FORMAT_3}
+RELEASES = ["format-1", "format-2", "format-3", "format-4"]
+COMMITS = {"format-2": FORMAT_2, "format-3": FORMAT_3, "format-4": FORMAT_4}
 AGENTS = ["claude", "codex", "gemini", "opencode", "pi"]
 HOOK_FILES = [".claude/settings.json", ".codex/hooks.json", ".gemini/settings.json"]
 MCP_FILES = [
@@ -178,7 +178,7 @@ def test_a_released_set_up_is_upgraded_and_removed_whole(released, upgrade):
     assert [name for name in snapshot(released.path) if not name.startswith((".optmem", ".local", "shop"))] == []
 
 
-@since_format_3
+@pytest.mark.parametrize("release", ["format-3"], indirect=True)
 def test_qwens_old_rules_are_warned_of_until_setup_takes_them_out(released):
     start = hook_command(released, ".qwen/settings.json")
     assert "memo setup qwen" in released.shell(start, stdin=as_stdin(released)).out
@@ -302,3 +302,33 @@ def test_upgrading_does_not_rename_a_machine(bare_home, syncing_release, kind):
     home.ok("note", "after the upgrade")
     assert "0 came in, 1 went out" in home.spawn("sync").out
     assert published_names(home, kind) == [name]
+
+
+# ---- What format 4 left unfinished
+
+
+def recorded_desk(home, story):
+    """The one machine of a story, in its clone of `shop`, and its place."""
+    folder = home.path.parent / "recorded"
+    restore(FIXTURES / "format-4" / f"sync-{story}", folder)
+    desk = Home(folder / "desk")
+    desk.cwd = desk.path / "shop"
+    return desk, folder / "place"
+
+
+def test_a_held_project_stays_held(bare_home):
+    desk, place = recorded_desk(bare_home, "held")
+    assert "origin has changed" in desk("sync").err
+    assert desk.standing() == ["from after the change", "from before the change"]
+    assert holders("from after the change", place) == []
+
+
+@pytest.mark.parametrize(
+    ("choice", "kept"), [(["init", "--project"], ["from before the change"]), (["projects", "--new"], [])]
+)
+def test_the_owner_can_still_say_what_a_held_projects_new_origin_means(bare_home, choice, kept):
+    desk, place = recorded_desk(bare_home, "held")
+    desk.ok(*choice)
+    assert desk("sync").err == ""
+    assert desk.standing() == ["from after the change", *kept]
+    assert holders("from after the change", place)

@@ -7,4 +7,4 @@ from .home import Home, Result, wait_until
 from .machines import SCALE, Machines
 from .mishaps import World
 from .projects import SHOP, clone_of, holders, project, stores_of, sync_all
-from .source import FIXTURES, FORMAT_2, FORMAT_3, ROOT, SYSTEM_PATH, memo, restore
+from .source import FIXTURES, FORMAT_2, FORMAT_3, FORMAT_4, ROOT, SYSTEM_PATH, memo, restore

@@ -14,7 +14,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 FIXTURES = ROOT / "tests" / "fixtures"
 SYSTEM_PATH = os.environ["PATH"]
-FORMAT_2, FORMAT_3 = "4930838", "934b6c7"  # the commits that `fixtures/format-2` and `format-3` were recorded from
+FORMAT_2, FORMAT_3, FORMAT_4 = "4930838", "934b6c7", "08ef91f"  # the commits that `fixtures/format-N` came from
 
 loader = importlib.machinery.SourceFileLoader("memo", str(ROOT / "memo"))
 memo = importlib.util.module_from_spec(importlib.util.spec_from_loader("memo", loader))
