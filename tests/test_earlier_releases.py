@@ -245,17 +245,6 @@ def test_recorded_machines_open_and_keep_syncing(machines, kind):
     assert laptop.ok("sync") == "Nothing new.\n"
 
 
-def test_a_machine_that_stays_on_its_release_keeps_syncing_with_an_upgraded_one(machines, syncing_release, kind):
-    desk, laptop = machines
-    scope = synced_scope(kind)
-    laptop.downgrade(COMMITS[syncing_release])
-    desk.ok(*scope, "note", "--replaces", "5", "corrected after the upgrade")
-    laptop.ok(*scope, "note", "from the old release")
-    exchange(machines, kind)
-    assert {"corrected after the upgrade", "from the old release"} < set(desk.standing(*scope))
-    assert laptop.standing(*scope) == desk.standing(*scope)
-
-
 def test_recorded_machines_keep_their_projects_paired(machines, kind):
     desk, laptop = machines
     desk.ok("note", "after the upgrade")

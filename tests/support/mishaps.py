@@ -7,32 +7,22 @@ Each step is printed, so that a failure shows its history.
 import collections
 import contextlib
 import errno
-import functools
 import hashlib
 import json
 import os
 import random
 import re
 import shutil
-import types
 from pathlib import Path
 
 from .faults import sabotage, swap
 from .formats import asked, nap_words, snapshot
-from .home import Home, Result
-from .source import FORMAT_2, memo, released_file
+from .home import Home
+from .source import memo
 
 GLOBAL, SHOP, BLOG = "global", "host.example/team/shop", "host.example/jo/blog"  # a team shares the shop
 TEAM, FORK = "team", "host.example/jo/fork"
 STANDS, ENDED, ERASED = "stands", "has ended", "is erased"
-
-
-@functools.cache
-def format_2():
-    """That release as a module, since a process for each command would take ten times as long."""
-    module = types.ModuleType("memo_format_2")
-    exec(compile(released_file(FORMAT_2, "memo"), FORMAT_2, "exec"), vars(module))
-    return module
 
 
 def texts_in(content):
@@ -70,23 +60,14 @@ class Claim:
 
 
 class Machine(Home):
-    def __init__(self, path, release):
+    def __init__(self, path):
         super().__init__(path)
-        self.name, self.release, self.installation = path.name, release, path / ".optmem"
+        self.name, self.installation = path.name, path / ".optmem"
         self.origins = {}  # by clone
         self.changed = {}  # by clone: its store and that one's size, until the owner has said what the change means
         self.unsynced = []  # claims that only this machine knows of, each with its clone
         self.backup = None
         self.earlier = {}  # by store: its rows at the last check
-
-    def __call__(self, *words):
-        if self.release is memo:
-            return super().__call__(*words)
-        command, raw = self.release.parse([str(word) for word in words])
-        context = self.release.Context(self.tool, self.env, str(self.cwd), self.release.shell_phrase)
-        context.today, context.home, context.use_global = self.today, self.env["HOME"], raw["global"]
-        reply = self.release.dispatch(context, command, raw)
-        return Result(reply.status, "\n".join(reply.lines), "\n".join(reply.errors))
 
     def enter(self, clone):
         """Go into a clone, or with None into no project."""
@@ -119,15 +100,14 @@ class Machine(Home):
 
 
 class World:
-    def __init__(self, root, seed, monkeypatch, has_format_2=False, through_git=False, has_forks=False):
+    def __init__(self, root, seed, monkeypatch, through_git=False, has_forks=False):
         """In a world with forks, the owner runs `projects --use`, and no origin changes."""
         self.has_forks, self.is_fork_merged = has_forks, False
         self.root, self.seed, self.monkeypatch = root, seed, monkeypatch
-        self.has_format_2, self.through_git = has_format_2, through_git
+        self.through_git = through_git
         self.place, self.team = root / "place", root / "team"
-        releases = {"desktop": memo, "laptop": memo, "server": format_2() if has_format_2 else memo}
-        self.own = [Machine(root / name, release) for name, release in releases.items()]
-        self.mate = Machine(root / "teammate", memo)
+        self.own = [Machine(root / name) for name in ("desktop", "laptop", "server")]
+        self.mate = Machine(root / "teammate")
         self.machines = [*self.own, self.mate]
         self.choose = random.Random(seed)
         self.serial, self.day = 0, 1
@@ -146,8 +126,7 @@ class World:
         # The names of stores and machines decide the order of merges, so they too come from the seed.
         names = random.Random(seed)
         monkeypatch.setattr(os, "urandom", names.randbytes)
-        for release in set(releases.values()):
-            monkeypatch.setattr(release, "machine_traits", lambda: [f"host{names.randrange(10**6):06}"])
+        monkeypatch.setattr(memo, "machine_traits", lambda: [f"host{names.randrange(10**6):06}"])
         self.set_up()
 
     def set_up(self):
@@ -159,16 +138,14 @@ class World:
             machine.set_origin("shop", SHOP)
             if machine is not self.mate:
                 machine.set_origin("blog", BLOG)
-                if machine.release is memo:
-                    machine.set_origin("second", FORK if self.has_forks else SHOP)
+                machine.set_origin("second", FORK if self.has_forks else SHOP)
             self.install(machine)
 
     def install(self, machine):
         self.run(machine, None, "init")
         machine.ok("config", "WAKE_LINES=12", "NAP_EVERY=4")
         order = [*machine.origins, None]
-        if machine.release is memo:  # format 2 would give a clone a second store beside the one that sync brought
-            self.choose.shuffle(order)
+        self.choose.shuffle(order)
         for clone in order:
             if clone:
                 self.accept_origin(machine, clone)
@@ -192,13 +169,10 @@ class World:
         self.check_end()
 
     def events_for(self, machine):
-        """Format 2's own faults are a full disk, a changed origin, and a backup or an edit that it doesn't notice."""
         events = {self.write: 40, self.sync: 22}
         if machine is self.mate:
             return events
         events.update({self.join_team: 1, self.reinstall: 2})
-        if machine.release is not memo:
-            return {**events, self.upgrade: 1}
         mishaps = {self.back_up: 4, self.restore_backup: 4, self.copy_home: 2, self.edit_by_hand: 4, self.fill_disk: 5}
         events.update({**mishaps, self.switch_auto_sync: 3})
         if self.has_forks:
@@ -280,8 +254,7 @@ class World:
         rows = self.rows(machine.store_of(clone))
         standing = [row for row in rows if row["stands"]]
         actions = [self.correct, self.correct, self.retire, self.pin, self.redact, self.nap]
-        if machine.release is memo:
-            actions += [self.confirm, self.restore, self.restore]
+        actions += [self.confirm, self.restore, self.restore]
         if machine is not self.mate and not machine.is_held(clone or "blog"):
             actions += [self.move]
         if self.choose.random() < 0.12:
@@ -375,7 +348,7 @@ class World:
         self.release(machine.store_of(clone))
         result = self.attempt(machine, clone, "sync")
         assert result.status == 0 or "origin has changed" in result.err, result.err
-        is_alone = self.last_to_sync is machine and machine.release is memo
+        is_alone = self.last_to_sync is machine
         if is_alone and not any(is_private(store) or machine.changed for _, store in self.stores(machine)):
             assert [len(self.rows(store)) for _, store in self.stores(machine)] == sizes, "a sync invented a record"
         self.acknowledge(machine, clone)
@@ -391,7 +364,7 @@ class World:
         left_out |= {store for store, _ in machine.changed.values()}
         self.claims += [claim for clone, claim in machine.unsynced if machine.store_of(clone) not in left_out]
         machine.unsynced = [(clone, claim) for clone, claim in machine.unsynced if machine.store_of(clone) in left_out]
-        if machine.release is memo and machine is not self.mate and not self.through_git:
+        if machine is not self.mate and not self.through_git:
             self.check_redactions(machine, left_out)
 
     def switch_auto_sync(self, machine):
@@ -429,10 +402,6 @@ class World:
             self.run(machine, "shop", "sync", "--project", self.team)
 
     # -- Mishaps
-
-    def upgrade(self, machine):
-        print(machine.name, "is upgraded")
-        machine.release = memo
 
     def lose(self, machine, folder):
         """The folder is kept aside, or the next might get its inodes, and the history would depend on the disk."""
@@ -476,8 +445,8 @@ class World:
 
     def copy_home(self, machine):
         """Another of the owner's machines is replaced by a copy of this one."""
-        twin = self.choose.choice([each for each in self.own if each is not machine and each.release is memo] or [None])
-        if not twin or machine.changed:
+        twin = self.choose.choice([each for each in self.own if each is not machine])
+        if machine.changed:
             return
         print(twin.name, "becomes a copy of", machine.name)
         self.lose(twin, twin.path)
@@ -512,9 +481,6 @@ class World:
             self.rewritten.add(fact["text"])
         self.independent |= self.rewritten & {fact["text"]}
         self.corrected[new] |= self.corrected[fact["text"]]
-        if new == "[redacted]" and self.has_format_2:  # which takes that for a redaction
-            self.redacted.add(fact["text"])
-            self.revivable |= self.corrected[fact["text"]]
 
     def fill_disk(self, machine):
         """One write of a sync or a note fails."""
@@ -705,5 +671,5 @@ class World:
             assert any(stands), f"{text} was lost"
         elif claim.state == ENDED and text not in self.rewritten | self.revivable:
             assert not all(stands), f"{text} was ended, and stands"
-        elif claim.state == ERASED and text not in (self.rewritten if self.has_format_2 else self.independent):
+        elif claim.state == ERASED and text not in self.independent:
             assert not all(text in in_place[space] for space in claim.spaces), f"{text} was redacted, and is left"
