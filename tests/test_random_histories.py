@@ -4,7 +4,7 @@ import random
 import shutil
 
 import pytest
-from support import HARMLESS, SCALE, Machines, World, snapshot
+from support import HARMLESS, SCALE, Machines, World, simulate, snapshot
 
 INJURIES = ["stripped", "CRLF", "BOM", "no last newline", "NUL tail", "pasted twice"]
 
@@ -98,4 +98,4 @@ def test_machines_and_a_team_that_sync_through_mishaps(bare_home, monkeypatch, s
     """A fifth of the histories have a fork, and one in fifty goes through git."""
     through_git = seed % 50 == 0
     world = World(bare_home.path, seed, monkeypatch, through_git=through_git, has_forks=seed % 5 == 2)
-    world.play(range(15 if through_git else 40))
+    simulate(world, range(15 if through_git else 40))

@@ -5,6 +5,7 @@ from .faults import HARMLESS, is_killed, sabotage, swap
 from .formats import TODAY, asked, covered, fact, hook_text, nap_words, record, snapshot, tiles
 from .home import Home, Result, wait_until
 from .machines import SCALE, Machines
-from .mishaps import World
 from .projects import SHOP, clone_of, holders, project, stores_of, sync_all
+from .simulation.steps import simulate
+from .simulation.world import World
 from .source import FIXTURES, FORMAT_2, FORMAT_3, FORMAT_4, ROOT, SYSTEM_PATH, memo, restore
