@@ -71,10 +71,10 @@ def lines_of(output):
 
 
 def promised(step):
-    """The fixed phrases of a recorded reply. Stamps, hints, and the sources after a correction are free to change."""
+    """The fixed phrases of a recorded reply. Stamps, hints, and what is asked after a correction are free to change."""
     lines = lines_of("\n".join(step["output"]))
     if step["command"].endswith("# asks after a correction"):
-        lines = [line for line in lines if not line.startswith("  ")]
+        lines = [line for line in lines if not line.startswith(("  ", "Compress memories", "Run:"))]
     return [phrase[0] for phrase in map(FIXED_PHRASE.match, lines) if phrase]
 
 
