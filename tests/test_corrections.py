@@ -1,7 +1,6 @@
 """Corrections, retirements, pins and retries."""
 
 import os
-import re
 import shutil
 
 import pytest
@@ -20,10 +19,7 @@ def summarised(home):
 def test_no_command_presents_a_replaced_fact_as_current(summarised):
     home = summarised
     reply = home.ok("note", "--replaces", "#4", "now on 4000")
-    assert asked(reply) == ["0-7", "0-15", "0-31", "0-63", "0-127"]
-    assert "\nEnded: port is 3000\n" in reply
-    assert home.answer(reply) == asked(reply)
-    assert reply.startswith("Saved as #128.\nReplaced #4 2026-03-01 port is 3000\nCompress")
+    assert reply == "Saved as #128.\nReplaced #4 2026-03-01 port is 3000\n"
     for output in (
         home.wake(),
         home.ok("zoom", "0-7"),
@@ -160,7 +156,7 @@ def test_a_retry_is_known_among_the_last_hundred_and_reaches_the_disk(home, monk
     assert home.fill(1).ok("note", "same").startswith("Saved as #101.")
 
 
-def test_an_excerpt_shows_no_text_that_has_stopped_being_true(home):
+def test_a_list_of_topics_shows_no_text_that_has_stopped_being_true(home):
     home.fill(
         ["port is 3000", *map(fact, range(1, 31)), "port is 3001", "[replaces #0] 4000", "[replaces #31] [retired]"]
     )
@@ -180,8 +176,7 @@ def test_a_retired_fact_leaves_wake_search_and_summaries_and_stays_in_the_log(su
     home = summarised
     home.ok("pin", "4")
     reply = home.ok("retire", "4", "--why", "the server is gone")
-    assert reply.startswith("Retired #128 2026-03-01 port is 3000\nCompress")
-    assert home.answer(reply) == ["0-7", "0-15", "0-31", "0-63", "0-127"]
+    assert reply == "Retired #128 2026-03-01 port is 3000\n"
     shown = home.wake() + home.ok("search", "port server") + home.hook() + home.ok("zoom", "0-7")
     assert "3000" not in shown
     assert "server is gone" not in shown
@@ -217,7 +212,8 @@ def test_text_that_reads_like_a_retirement_stays_a_correction(home):
 
 def test_a_redacted_correction_leaves_its_targets_summaries(summarised):
     home = summarised
-    home.answer(home.ok("note", "--replaces", "4", "hunter2"), lambda block: "now hunter2")
+    home.ok("note", "--replaces", "4", "hunter2")
+    home.settle(lambda block: "now hunter2")
     home.ok("redact", "128", "--yes")
     assert home.run("grep", "-r", "hunter2", str(home.store)).status == 1
 
@@ -264,76 +260,16 @@ def old_store(home, total=64):
     return home
 
 
-def keep_all(request):
-    return nap_words(request, lambda block: "=")
-
-
-def test_a_correction_asks_only_what_changed_and_takes_equals_for_a_true_line(home):
-    before = old_store(home).summaries()
-    request = home.ok("note", "--replaces", "4", "the port is 4000")
-    assert request.splitlines()[3:-1] == [
-        "Ended: the port is 3000",
-        "  #64 2026-03-01 [replaces #4] the port is 4000",
-        *(f"Was: {block} line {block}" for block in ("0-7", "0-15", "0-31", "0-63")),
-    ]
-    assert "line 0-" not in home.ok("zoom", "0-63") + str(home.summaries())
-    home.ok(*nap_words(request, lambda block: "port 4000" if block == "0-7" else "="))
-    assert home.summaries() == {**before, "0-7": "port 4000"}
-    home.assert_clean()
-
-
-def test_a_correction_in_520_long_notes_takes_under_3000_bytes_and_its_answer_300(home):
-    home.fill([f"w{id}x".ljust(250, "n") for id in range(520)]).settle(lambda block: "s" * 220)
-    home.ok("nap", "0-7", "s" * 220)
-    home.tool = ["/home/someone/.optmem/memo"]
-    request = home.ok("note", "--replaces", "4", "c" * 250)
-    assert len(asked(request)) == 7
-    assert len(request) < 3000
-    assert len(" ".join([*home.tool, *keep_all(request)])) < 300
-
-
-def test_changes_add_up_to_one_request_which_nap_repeats_and_wake_never_prints(home):
-    old_store(home).ok("config", "WAKE_LINES=6")
-    first = home.ok("note", "--replaces", "4", "the port is 4000")
-    home.ok("retire", "40")
-    assert home.ok("nap").count("Ended: ") == 2
-    assert home.wake().endswith(" nap\n")
-    assert "3000" not in home.wake() + home.event(source="startup")
-    late = home(*keep_all(first))
-    assert "0-31 saved." in late.out
-    assert "0-63 was not saved" in late.err
-    assert re.findall(r"(?m)^  #\d+", late.out) == ["  #64"]
-
-
-def test_equals_is_refused_without_a_stamp_for_a_quote_and_when_the_old_line_is_lost(home):
-    home.fill(["The port is 3000."]).fill(15).settle(lambda block: "the port is 3000" if block == "0-7" else "fine")
-    request = home.ok("retire", "0")
-    assert "needs the --stamp" in home.refused("nap", "0-15", "=")
-    assert "repeats #0" in home.refused("nap", "0-7", "=", *keep_all(request)[-2:])
-    shutil.rmtree(home.store / ".cache")
-    lost = home(*keep_all(request))
-    assert lost.status == 1
-    assert "  #7 " in lost.out
-
-
-def test_a_forgotten_summary_is_not_offered_as_an_old_line(home):
-    old_store(home).ok("retire", "4")
-    assert "Was: 0-15" not in home.ok("forget", "0-15")
-
-
 @pytest.mark.parametrize("ending", [["note", "--replaces", "64", "the port is 5000"], ["redact", "64", "--yes"]])
 def test_a_summary_that_took_up_a_correction_goes_when_that_ends(home, ending):
-    home.answer(old_store(home).ok("note", "--replaces", "4", "the port is 4000"), lambda block: "port 4000")
+    old_store(home).ok("note", "--replaces", "4", "the port is 4000")
+    home.settle(lambda block: "port 4000")
     home.ok(*ending)
     assert "4000" not in str(home.summaries())
 
 
-def test_a_summary_above_an_earlier_version_stays_if_it_has_none_of_the_ended_words(home):
-    home.ok(*keep_all(old_store(home).ok("note", "--replaces", "4", "the port is 4000")))
-    assert asked(home.ok("note", "--replaces", "64", "the port is 5000")) == []
-
-
 def test_a_late_answer_is_refused_when_the_correction_has_been_corrected(home):
-    request = old_store(home).ok("note", "--replaces", "4", "the port is 4000")
+    old_store(home).ok("note", "--replaces", "4", "the port is 4000")
+    request = home.ok("nap")
     home.ok("note", "--replaces", "64", "the port is 5000")
     assert "have changed" in home.refused(*nap_words(request, lambda block: "port 4000"))

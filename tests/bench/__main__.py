@@ -13,13 +13,13 @@ sys.path.append(str(Path(__file__).resolve().parent.parent))  # for support
 from at_work import at_work
 from checking import checking
 from codebase import Codebase
+from correcting import correcting, false_claims
 from costs import costs, needless_hints
 from overtaken import overtaken
 from quality import retrieval, unasked
 from support import ROOT
 from syncing import fleets, sync
 from timing import QUESTION, Bench
-from trimming import correcting, trimming
 
 # Each part, with the folders of data that it needs.
 PARTS = {
@@ -27,7 +27,7 @@ PARTS = {
     "retrieval": ["conversations"],
     "unasked": ["work"],
     "code": ["code", "work"],
-    "trim": ["code", "work"],
+    "corrections": ["code", "work"],
     "check": [],
     "times": [],
     "sync": [],
@@ -74,15 +74,15 @@ def main() -> None:
             retrieval(options.conversations, scratch)
         if "unasked" in parts:
             unasked(options.work, scratch, python)
-        for number, code in enumerate(options.code if parts & {"code", "trim"} else []):
+        for number, code in enumerate(options.code if parts & {"code", "corrections"} else []):
             print(f"## {code.name}\n")
             codebase = Codebase(code, options.work, scratch / f"code-{number}", python)
             if "code" in parts:
                 at_work(codebase, code)
                 overtaken(codebase)
                 needless_hints([row[3] for row in codebase.notes], scratch / f"hints-{number}", python)
-            if "trim" in parts and codebase.summaries:
-                trimming(codebase, code)
+            if "corrections" in parts and codebase.summaries:
+                false_claims(codebase, code)
                 correcting(codebase, facts)
         if "check" in parts:
             checking(scratch, python)

@@ -18,10 +18,7 @@ def hint_bytes(reply: str) -> int:
 
 
 def listing(request: str, block: str) -> str:
-    """An old line without what was cut, or else the first words of each of the block's notes that a request shows."""
-    if old := re.search(rf"(?m)^Was: {block} (.*)", request):
-        line = re.sub("~~.*?~~", "", old[1]).strip()
-        return "=" if line == old[1] else line or "nothing of note"
+    """The first words of each of the block's notes that a request shows."""
     notes = re.findall(r"(?m)^  #(\d+) \S+ (?:\[.*?\] )?(.*)", request)
     starts = [" ".join(text.split()[:4]) for id, text in notes if int(id) in ids_of(block)]
     return cut("; ".join(starts), 220) or SUMMARY
