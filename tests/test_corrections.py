@@ -253,6 +253,29 @@ def test_restore_ends_every_rival_and_refuses_what_is_no_fact(home):
     assert "a retirement" in home.refused("restore", "5")
 
 
+@pytest.mark.parametrize(("order", "left"), [("10", "port 3000"), ("01", "port 4000"), ("1010", "port 3000")])
+def test_restore_leaves_one_version_standing_also_of_what_was_restored_before(home, order, left):
+    home.fill(["port 3000", "[replaces #0] port 4000"]).ok("retire", "1")
+    for id in order:
+        home.ok("restore", id)
+    assert home.standing() == [left]
+
+
+def test_restore_of_a_range_undoes_its_retirement_and_no_older_correction(home):
+    before = home.fill(240).fill(["[replaces #20] newer"]).standing()
+    home.ok("retire", "16-230")
+    assert "And 194 more." in home.ok("restore", "16-230")
+    assert home.standing() == before
+    total = len(home.rows())
+    home.ok("restore", "16-230")
+    assert len(home.rows()) == total
+
+
+def test_restore_of_a_range_with_no_retirement_undoes_its_corrections(home):
+    home.fill(["a", "b", "[replaces #0] c", "[replaces #1] d"]).ok("restore", "0-1")
+    assert home.standing() == ["a", "b"]
+
+
 def old_store(home, total=64):
     """Every summary is "line" and its block, and #4 is a fact to correct."""
     home.fill(4).fill(["the port is 3000"]).fill(total - 5).settle("line {}".format)
