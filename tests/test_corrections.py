@@ -172,6 +172,13 @@ def test_several_ids_can_be_replaced_and_the_reply_quotes_each(home):
     assert len(home.rows()) == 5
 
 
+def test_two_notes_in_one_call_are_refused_and_loose_words_are_joined(home):
+    words = ["--replaces", "7", "uses bun now", "--replaces", "9", "port is 4000"]
+    assert "two notes" in home.fill(10).refused("note", *words)
+    home.ok("note", "the", "dev port", "changed")
+    assert home.texts()[-1] == "the dev port changed"
+
+
 def test_a_retired_fact_leaves_wake_search_and_summaries_and_stays_in_the_log(summarised):
     home = summarised
     home.ok("pin", "4")
