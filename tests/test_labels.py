@@ -56,6 +56,25 @@ def test_labels_follow_a_memory_but_not_into_show_or_a_request(overtaken, monkey
     assert f"{FEE_NOTE}\n" in request
 
 
+def test_a_summary_that_uses_a_labelled_name_has_the_label_until_the_note_is_confirmed(overtaken):
+    lines = {"0-7": "fees are flat; the version is in `setup.py`.", "8-15": "setup.py was removed"}
+    for number in range(30):
+        overtaken.answer(
+            overtaken.ok("note", f"topic{number}x"), lambda block: lines.get(block, "fees.ship_fee is flat")
+        )
+    overtaken.ok("config", "WAKE_LINES=2")
+    overtaken.ok("check")
+    assert f"fees.ship_fee is flat{CHANGED}\n" in overtaken.event(source="startup")
+    assert re.findall(r"\d+-\d+| \[check.*", overtaken.ok("zoom", "0-15").replace("2026-03", "")) == [
+        "0-7",
+        GONE,
+        "8-15",
+    ]
+    assert "[check" not in overtaken.ok("forget", "0-31")
+    overtaken.ok("confirm", "1")
+    assert "[check" not in overtaken.ok("zoom", "0-15")
+
+
 def test_the_start_works_out_the_labels_with_nobody_running_anything(overtaken, monkeypatch):
     monkeypatch.setattr(memo, "START_WAIT", 60)
     assert GONE in overtaken.event(source="startup")
