@@ -364,3 +364,21 @@ def test_a_review_lists_every_note_once_with_the_labelled_first_whatever_is_corr
 def test_a_review_works_with_no_repository_and_after_takes_a_plain_id(home):
     assert listed(home.fill(3).ok("check", "--all")) == [0, 1, 2]
     assert listed(home.ok("check", "--all", "--after", "1")) == [2]
+
+
+@pytest.mark.parametrize("loses_cache", [False, True])
+def test_a_note_that_gains_a_label_or_a_pin_between_two_pages_is_listed(shop, loses_cache):
+    shop.today = "2025-01-10"
+    for text in ("one", "two", "three", "the name is in setup.py"):
+        shop.ok("note", text)
+    shop.ok("config", "PART_LINES=4")
+    page = shop.ok("check", "--all")
+    seen = listed(page)
+    shop.ok("pin", "4")
+    shop.commit("2025-06-01", {"setup.py": None})
+    if loses_cache:
+        next((shop.path / ".optmem/projects").glob("*/.cache/review")).unlink()
+    while "Run: " in page:
+        page = shop.ok(*page.split()[-4:])
+        seen += listed(page)
+    assert seen == [0, 1, 2, 3, 6, 5]
