@@ -317,3 +317,18 @@ def test_what_no_one_typed_recalls_nothing_and_brings_no_reminder(past, prompt):
 def test_a_long_unspaced_query_is_read_to_its_end(home):
     filler = "".join(map(chr, range(0x6000, 0x6000 + 1100)))
     assert "部署前" in home.fill(["部署前必须先运行数据库迁移脚本"]).ok("search", filler + "数据库迁移脚本")
+
+
+def test_on_a_busy_machine_the_index_is_built_over_several_calls(home, monkeypatch):
+    monkeypatch.setattr(memo, "INDEX_SECONDS", -1)
+    home.fill(["ship_fee charges a flat rate for each kilo"]).fill(3 * memo.INDEX_STEP)
+    replies = [home.reads("fees.py", "def ship_fee(kilo): return flat_rate * kilo") for _ in range(4)]
+    assert ["Recalled #0" in reply for reply in replies] == [False, False, False, True]
+
+
+def test_a_due_job_starts_even_if_the_answer_runs_out_of_time(home, monkeypatch):
+    started = []
+    monkeypatch.setattr(memo, "start_job_if_due", lambda *given, is_start: started.append(is_start))
+    monkeypatch.setattr(memo, "scores_for", lambda *given: 1 / 0)
+    home.reads("fees.py", "anything")
+    assert started == [False]
