@@ -497,3 +497,12 @@ def test_a_dash_reads_stdin(home):
     assert home.spawn("import", "-", stdin="\ufeff2026-01-05 café\r\n".encode()).out == "Imported 1 note.\n"
     assert home.ok("show") == "#0 2026-01-05 café\n"
     assert "<stdin>, line 2" in home.spawn("import", "-", stdin=b"2026-01-05 a\n2026-02-30 b\n").err
+
+
+@pytest.mark.parametrize("status", ["(RESOLVED 2026-02-12)", "[fixed]", "RESOLVED"])
+@pytest.mark.parametrize("length", [12, 26])
+def test_items_keep_the_status_at_the_end_of_a_heading_that_is_too_long(home, status, length):
+    item = "the queue stalls " + "and waits " * (length - 2)
+    (home.path / "bugs.md").write_text(f"## {'Uploads time out behind the proxy, ' * 5}{status}\n\n- {item}\n")
+    home.ok("import", "bugs.md")
+    assert [status in text for text in home.texts() if "queue stalls and" in text][:1] == [True]
