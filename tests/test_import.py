@@ -506,3 +506,17 @@ def test_items_keep_the_status_at_the_end_of_a_heading_that_is_too_long(home, st
     (home.path / "bugs.md").write_text(f"## {'Uploads time out behind the proxy, ' * 5}{status}\n\n- {item}\n")
     home.ok("import", "bugs.md")
     assert [status in text for text in home.texts() if "queue stalls and" in text][:1] == [True]
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ('{"type":"entity","name":"Shop","observations":["a"],}', "not valid JSON"),
+        ('{"type":"entity","name":"Shop","observations":["a"]},', "not valid JSON"),
+        ('{"type":"entity","observations":["a"]}', "it has no 'name'"),
+        ('{"type":"entity","name":7,"observations":["a"]}', "not a text"),
+    ],
+)
+def test_a_bad_line_of_the_memory_servers_file_is_refused_with_its_cause(home, line, cause):
+    (home.path / "memory.jsonl").write_text(line + "\n")
+    assert cause in home.refused("import", "memory.jsonl")
