@@ -321,3 +321,42 @@ def test_the_owner_can_still_say_what_a_held_projects_new_origin_means(bare_home
     assert desk("sync").err == ""
     assert desk.standing() == ["from after the change", *kept]
     assert holders("from after the change", place)
+
+
+@pytest.fixture(params=["in its store", "from the place"])
+def trimmed(request, bare_home):
+    """A machine that has `… dropping tables is fine` as the summary of 0-7, and within those of 0-15 and 0-31."""
+    machine, place = recorded_desk(bare_home, "trimmed")
+    assert holders("… dropping tables", machine.store / "TREE")
+    assert holders("… dropping tables", place)
+    if request.param == "from the place":
+        machine = machine.machine("new")
+        machine.ok("sync", place)
+    machine.ok("--global", "config", "AUTO_SYNC=off")  # or a start would leave a job running
+    return machine
+
+
+@pytest.mark.parametrize("lines", [1, 2, 4])
+def test_no_start_shows_a_trimmed_summary(trimmed, lines):
+    trimmed.ok("config", f"WAKE_LINES={lines}")
+    for past in (trimmed.wake(), trimmed.event(source="startup")):
+        assert "[not summarised yet]" in past
+        assert "dropping" not in past
+
+
+@pytest.mark.parametrize("words", [["zoom", "0-31"], ["zoom", "0-15"], ["search", "tables"], ["nap"]])
+def test_a_trimmed_summary_is_not_shown_and_is_no_damage(trimmed, words):
+    result = trimmed(*words)
+    assert result.status == 0
+    assert "dropping" not in result.out
+    assert result.err == ""
+    assert "No faults." in trimmed.ok("doctor")
+
+
+def test_only_the_trimmed_summaries_are_asked_for_again(trimmed):
+    trimmed.ok("config", "WAKE_LINES=1")
+    assert trimmed.settle() == ["0-15", "0-31"]
+    assert "summary of 0-31" in trimmed.wake()
+    trimmed.ok("config", "WAKE_LINES=4")
+    assert trimmed.settle() == ["0-7"]
+    assert trimmed("note", "a new fact").err == ""
