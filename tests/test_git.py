@@ -1,7 +1,7 @@
 """What git is asked about a repository: its origin in any spelling, and its branches in any format."""
 
 import pytest
-from support import FORMAT_2, FORMAT_3, memo, stores_of
+from support import FORMAT_2, FORMAT_3, SHOP, memo, project, stores_of
 
 SPELLINGS = [
     ("ssh://git@ssh.github.com:443/a/b", "https://github.com/a/b"),
@@ -135,3 +135,26 @@ def test_hooks_in_the_users_git_config_do_not_run_in_our_sync(home, place):
     for event in ("pre-commit", "pre-push", "post-checkout"):
         home.git("config", "--global", "--add", "hook.lint.event", event)
     assert "1 went out" in home.fill(1).ok("sync", place)
+
+
+@pytest.mark.parametrize("before", ["", '[remote "origin"]\nurl = host.example:team/shop\n'])
+def test_an_origin_that_changes_in_an_included_file_holds_the_store(home, before):
+    home = home.machine("José")
+    included = home.path / "shop.inc"
+    included.write_text(before)
+    home.repository("shop", None if before else SHOP)
+    home.git("config", "include.path", included)
+    home.ok("init", "--project")
+    included.write_text('[url "host.example:client/"]\ninsteadOf = host.example:team/\n' + before.replace("shop", "x"))
+    assert "client/" in memo.Repository(str(home.cwd / ".git")).origin(home.context())
+    assert ("The origin has changed" in home.event(source="startup")) == bool(before)
+
+
+@pytest.mark.parametrize("command", [["note", "another"], ["projects"]])
+def test_a_hold_from_one_command_without_the_users_git_config_is_lifted_by_the_next(home, command):
+    home.git("config", "--global", "url.host.example:team/.insteadOf", "work:")
+    project(home, "shop", "work:shop").ok("note", "first")
+    home.git("config", "core.abbrev", "9")
+    home.spawn("note", "second", GIT_CONFIG_GLOBAL="/dev/null")
+    home.ok(*command)
+    assert "changed" not in (stores_of(home)[0] / "PROJECT").read_text()
