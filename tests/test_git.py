@@ -158,3 +158,19 @@ def test_a_hold_from_one_command_without_the_users_git_config_is_lifted_by_the_n
     home.spawn("note", "second", GIT_CONFIG_GLOBAL="/dev/null")
     home.ok(*command)
     assert "changed" not in (stores_of(home)[0] / "PROJECT").read_text()
+
+
+def test_a_git_in_the_repository_never_runs(home):
+    home.repository("shop", SHOP)
+    (home.cwd / "git").write_text("#!/bin/sh\necho >ran\n")
+    (home.cwd / "git").chmod(0o755)
+    home.env["PATH"] = f".::{home.env['PATH']}"
+    home.ok("init", "--project")
+    assert not (home.cwd / "ran").exists()
+    assert "team/shop" in home.ok("projects")
+
+
+def test_an_empty_sha256_place_works_or_the_cause_is_named(home):
+    home.git("init", "--bare", "--object-format=sha256", "place.git")
+    result = home.fill(1)("sync", "place.git")
+    assert ("hash algorithm" in result.err) if result.status else ("1 went out" in result.out)
