@@ -174,3 +174,21 @@ def test_an_empty_sha256_place_works_or_the_cause_is_named(home):
     home.git("init", "--bare", "--object-format=sha256", "place.git")
     result = home.fill(1)("sync", "place.git")
     assert ("hash algorithm" in result.err) if result.status else ("1 went out" in result.out)
+
+
+def test_the_background_job_opens_no_dialog_and_uses_a_stored_login(home):
+    dialog = home.wrap_git("").with_name("dialog")
+    dialog.write_text("#!/bin/sh\necho typed\n")
+    dialog.chmod(0o755)
+    home.env.update(GIT_ASKPASS=str(dialog), SSH_ASKPASS=str(dialog))
+    context = home.context()
+
+    def login():
+        return memo.run_git(context, str(home.path), "credential", "fill", stdin=b"url=https://host.example\n")
+
+    assert b"password=typed" in login()
+    context.is_unattended = True
+    with pytest.raises(memo.MemoError, match="could not read Username"):
+        login()
+    home.git("config", "--global", "credential.helper", "!printf 'username=jo\\npassword=stored\\n' #")
+    assert b"password=stored" in login()
