@@ -241,3 +241,5 @@ def test_on_macos_a_write_asks_for_a_full_flush(home, monkeypatch):
     monkeypatch.setattr(fcntl, "fcntl", lambda descriptor, request: asked.append(request))
     home.ok("note", "x")
     assert asked == [51]
+    memo.flush_name(str(home.log))
+    assert asked == [51, 51]
