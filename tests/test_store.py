@@ -243,3 +243,11 @@ def test_on_macos_a_write_asks_for_a_full_flush(home, monkeypatch):
     assert asked == [51]
     memo.flush_name(str(home.log))
     assert asked == [51, 51]
+
+
+def test_a_file_system_without_locks_is_named_as_the_cause(home, monkeypatch):
+    def flock(descriptor, operation):
+        raise OSError(errno.ENOLCK, "No locks available")
+
+    monkeypatch.setattr(fcntl, "flock", flock)
+    assert "needs working file locks" in home.refused("note", "x")
