@@ -477,3 +477,15 @@ def test_a_dry_run_gives_the_counts_that_the_sync_then_does(home, laptop, place,
     laptop.ok("note", "through both places")
     assert counts(laptop) == [("0", "1")]
     assert counts(home)[0][0] == "2"
+
+
+def test_a_copy_whose_folder_comes_back_decomposed_syncs(home, laptop, place):
+    project(home, "café", SHOP).ok("note", "first")
+    home.ok("sync", place)
+    (copy,) = place.glob("machines/*/caf*")
+    copy.rename(copy.with_name(copy.name.replace("é", "e\u0301")))
+    project(laptop, "shop", SHOP).ok("sync", place)
+    home.ok("note", "second")
+    sync_all(home, laptop)
+    assert laptop.standing() == ["first", "second"]
+    assert len(list(place.glob("machines/*/caf*"))) == 1
