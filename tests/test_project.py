@@ -265,6 +265,11 @@ def test_redact_names_a_copy_in_the_other_store(project):
     assert "Note #g1 has the same text." in project.ok("redact", "1", "--yes")
 
 
+def test_the_global_log_does_not_name_the_project_that_a_note_was_moved_to(project):
+    project.ok("move", "g1")
+    assert "app" not in project.log.read_text()
+
+
 def test_a_project_inherits_the_global_settings_until_it_sets_its_own(project):
     project.ok("--global", "config", "ENTRY_CHARS=10")
     assert "limit 10" in project.refused("note", "x" * 11)
