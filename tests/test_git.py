@@ -35,13 +35,13 @@ def test_a_gitlab_group_called_scm_is_another_project(home):
 
 @pytest.mark.parametrize("release", [FORMAT_2, FORMAT_3])
 @pytest.mark.parametrize("url", [first for first, _ in SPELLINGS])
-def test_a_store_from_an_earlier_release_is_unchanged_and_still_pairs_with_that_release(home, place, url, release):
+def test_a_store_from_an_earlier_release_is_unchanged_and_still_pairs(home, place, url, release):
     laptop = home.machine("laptop")
     for machine in (home, laptop):
         include_alias(machine)
         machine.downgrade(release).repository(machine.path.name[:2], url)
         machine.ok("init", "--project")
-    assert "changed" not in home.upgrade().event(source="startup")
+        assert "changed" not in machine.upgrade().event(source="startup")
     for machine in (home, laptop, home):
         machine.ok("note", f"from {machine.path.name}")
         assert machine("sync", place).err == ""

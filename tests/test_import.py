@@ -215,8 +215,9 @@ def test_encoding(home, encoding):
 
 def test_markdown(home):
     before = snapshot(home.store)
-    assert imported(home, MARKDOWN, "--dry-run").out.splitlines()[-3:] == [
+    assert imported(home, MARKDOWN, "--dry-run").out.splitlines()[-4:] == [
         "Would import 8 notes as #0 to #7.",
+        "They would go to the global memory.",
         "Skipped 1 comment: notes.txt",
         "Skipped 1 field of front matter: type",
     ]
@@ -494,7 +495,10 @@ def test_json_lines_of_another_kind_are_refused_by_name_with_a_way_out(home):
 
 
 def test_a_dash_reads_stdin(home):
-    assert home.spawn("import", "-", stdin="\ufeff2026-01-05 café\r\n".encode()).out == "Imported 1 note.\n"
+    assert (
+        home.spawn("import", "-", stdin="\ufeff2026-01-05 café\r\n".encode()).out
+        == "Imported 1 note.\nThey are in the global memory.\n"
+    )
     assert home.ok("show") == "#0 2026-01-05 café\n"
     assert "<stdin>, line 2" in home.spawn("import", "-", stdin=b"2026-01-05 a\n2026-02-30 b\n").err
 

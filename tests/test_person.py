@@ -94,7 +94,9 @@ def test_a_start_above_several_repositories_names_those_with_notes(home):
     for name in ("work/api", "work/web"):
         home.repository(name)
         home.ok("init", "--project")
-    home.repository("work/plain")
+        home.ok("note", "x")
+    home.repository("work/empty")
+    home.ok("init", "--project")
     home.cwd = home.path / "work"
     assert "their own: api, web. To read them, run `memo wake` there." in home.event(source="startup")
     assert "api, web" in told(home)

@@ -85,7 +85,7 @@ def test_project_needs_a_repository_and_a_pointer_that_stays_inside(project):
     (project.cwd / ".git/memo-store").write_text("../../elsewhere\n")
     assert "names no memory" in project.refused("note", "x")
     project.cwd = project.path
-    assert "not in a git repository" in project.refused("init", "--project")
+    assert "can't be a project" in project.refused("init", "--project")
 
 
 def test_the_hook_gives_each_repository_its_own_store_and_shows_no_others(home):
@@ -155,7 +155,8 @@ def test_a_damaged_pointer_or_a_deleted_store_is_one_line_and_no_note_goes_astra
     assert "x" not in project.standing("--global")
 
 
-def test_a_repository_that_cannot_be_written_to_says_where_notes_go(home, monkeypatch):
+def test_a_repository_that_cannot_be_written_to_sends_no_note_to_the_global_memory(home, monkeypatch):
+    home.ok("setup", "claude")
     home.repository("shop")
     replace = os.replace
 
@@ -168,7 +169,8 @@ def test_a_repository_that_cannot_be_written_to_says_where_notes_go(home, monkey
     context = memo.Context(home.tool, home.env, str(home.cwd), memo.shell_phrase)
     problem = memo.answer_event(context, memo.Event(memo.Dialect(), {}, {"projects": True})).splitlines()[0]
     assert "Read-only" in problem
-    assert "Notes go to the global one" in problem
+    assert "only --global notes work" in problem
+    assert "Read-only" in home.refused("note", "x")
     assert stores_of(home) == []
 
 

@@ -68,7 +68,7 @@ class Home:
         return other
 
     def context(self):
-        context = memo.Context(self.tool, self.env, str(self.cwd), memo.shell_phrase)
+        context = memo.new_context(self.tool, self.env, str(self.cwd), memo.shell_phrase)
         context.today = self.today
         context.home = str(self.path)
         return context
