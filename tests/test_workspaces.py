@@ -152,3 +152,19 @@ def test_machines_pair_plain_folders_only_by_their_path_below_the_home_folder(ho
     assert go_to(laptop, "work/a #1").standing() == ["Jo's home in work/a #1", "laptop in work/a #1"]
     assert go_to(laptop, "play/a #2").standing() == ["laptop in play/a #2"]
     assert go_to(laptop, "../outside").standing() == ["laptop in ../outside"]
+
+
+def test_a_store_with_no_notes_is_not_published_and_is_listed_only_where_it_is_in_use(set_up, place):
+    for name in ("scratch1", "scratch2"):
+        set_up.repository(name)
+        set_up.event(source="startup")
+    set_up.ok("sync", place)
+    assert list(place.glob("machines/*/scratch*")) == []
+    assert set_up.ok("projects").count("Project ") == 1
+    assert "Project scratch2 (here)" in set_up.ok("projects")
+
+
+def test_projects_counts_the_notes_that_stand_as_the_start_does(home):
+    project(home, "shop").ok("note", "port 3000")
+    home.ok("note", "--replaces", "0", "port 4000")
+    assert "no origin, 1 note, " in home.ok("projects")
