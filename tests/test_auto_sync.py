@@ -176,7 +176,7 @@ def test_redact_in_a_private_project_asks_for_a_sync_only_if_it_was_published(pr
     private.ok("note", "another")
     assert "memo sync" not in private.ok("redact", "1", "--yes")
     private.ok("sync")
-    assert "run `memo sync` here" in private.ok("redact", "0", "--yes")
+    assert "run `memo sync` there" in private.ok("redact", "0", "--yes")
 
 
 def test_a_state_from_the_future_does_not_stop_the_sync(home, laptop):
@@ -226,13 +226,14 @@ def test_a_cloud_drives_placeholder_draws_a_warning_also_from_the_job(home, lapt
     assert "Skipped the copy" in home.ok("doctor")
 
 
-def test_the_next_start_names_a_moved_copy_of_what_the_job_has_redacted(home, laptop):
+def test_the_job_erases_a_moved_copy_of_what_another_machine_has_redacted(home, laptop):
     home.repository("shop")
     home.ok("init", "--project")
     home.ok("move", "g0")
     laptop.ok("redact", "0", "--yes")
     laptop.ok("sync")
-    assert "Note #0 of the project shop has the same text" in later_start(home)
+    later_start(home)
+    assert home.texts() == ["[redacted]"]
 
 
 def test_no_notice_is_lost_when_there_are_several(home):

@@ -6,7 +6,7 @@ import re
 import shutil
 
 import pytest
-from support import Home, asked, clone_of, covered, memo, snapshot, stores_of
+from support import Home, asked, clone_of, covered, holders, memo, snapshot, stores_of
 
 
 def repository(home, name, origin=None):
@@ -262,9 +262,25 @@ def test_move_splits_an_old_log_and_a_repeat_finishes_the_job(home):
     assert "shop: rule" not in home.wake() + home.ok("recall", "shop") + home.ok("search", "shop rule")
 
 
-def test_redact_names_a_copy_in_the_other_store(project):
+@pytest.mark.parametrize("id", ["1", "g1"])
+def test_a_moved_note_is_redacted_in_both_memories_under_either_id(project, team, id):
+    project.ok("sync", "--project", team)
     project.ok("move", "g1")
-    assert "Note #g1 has the same text." in project.ok("redact", "1", "--yes")
+    project.ok("pin", "1")
+    question = project.spawn("redact", id).err
+    assert holders("a global fact", project.path) != []
+    for said in (question, project.ok("redact", id, "--yes")):
+        assert "#g1 of the global memory" in said
+        assert "#1, #2 of the project app (shared with a team)" in said
+    assert project.run("grep", "-r", "a global fact", str(project.path)).status == 1
+
+
+def test_only_a_store_that_held_a_text_gets_its_fingerprint_and_no_other_takes_the_text_that_day(project):
+    project.ok("redact", "0", "--yes")
+    assert not (project.store / "REDACTED").exists()
+    assert "was redacted" in project.refused("--global", "note", "a project fact")
+    (project.path / "lines.txt").write_text("2026-03-01 a project fact\n")
+    assert "Redacted #2 of the global memory" in project.ok("--global", "import", project.path / "lines.txt")
 
 
 def test_the_global_log_does_not_name_the_project_that_a_note_was_moved_to(project):
@@ -330,10 +346,11 @@ def test_a_checkout_mounted_under_another_home_gets_a_store_there_and_keeps_the_
     assert project.standing() == ["a project fact"]
 
 
-def test_redact_outside_the_repository_names_the_moved_twin(project):
+def test_redact_outside_the_repository_erases_the_moved_twin(project):
     project.ok("move", "g1")
     project.cwd = project.path
-    assert "of the project" in project.ok("redact", "1", "--yes")
+    assert "#1 of the project app" in project.ok("redact", "1", "--yes")
+    assert holders("a global fact", project.path) == []
 
 
 def test_a_session_that_moves_to_another_repository_gets_its_past_once(project):

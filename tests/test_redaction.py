@@ -78,7 +78,7 @@ def test_redaction_follows_copies_in_both_directions(home):
 
 def test_a_text_that_was_redacted_today_is_refused_but_one_from_format_1_is_kept(home):
     home.fill(["oops", "kept"]).ok("redact", "0", "--yes")
-    assert "redacted today" in home.refused("note", "oops")
+    assert "was redacted" in home.refused("note", "oops")
     home.fill(["oops"]).ok("merge", home.other("laptop").fill(["theirs"]).store)
     assert home.standing() == ["kept", "oops", "theirs"]
     home.assert_clean()

@@ -430,14 +430,16 @@ def test_a_teams_copy_brings_back_no_retirement_that_nobody_made(home, team):
 
 
 @pytest.mark.parametrize("mover_first", [True, False])
-def test_a_note_that_was_moved_while_another_machine_redacted_it_is_named(home, laptop, place, mover_first):
+def test_a_note_that_was_moved_while_another_machine_redacted_it_is_erased(home, laptop, place, mover_first):
     home.fill(["hunter2"]).ok("sync", place)
     project(laptop, "shop", SHOP).ok("sync", place)
     laptop.ok("move", "g0")
     home.ok("redact", "0", "--yes")
     first, second = [laptop, home] if mover_first else [home, laptop]
     first.ok("sync")
-    assert re.search("Note #0 (of the project shop )?has the same text", second.ok("sync"))
+    assert "Redacted #0, as another of your memories has." in second.ok("sync")
+    first.ok("sync")
+    assert holders("hunter2", home.path, laptop.path, place) == []
 
 
 def test_sync_goes_on_with_a_git_that_prints_a_banner(home, laptop, remote):
