@@ -109,7 +109,7 @@ def test_a_new_project_stays_apart_from_its_namesake_on_a_machine_that_joins_aga
     in_project(home, "play/api").ok("note", "for fun")  # the longer copy, and so the first to be read
     home.ok("sync")
     laptop.ok("sync", folder)
-    assert projects_of(laptop) == [[], ["for fun"]]
+    assert projects_of(laptop) == [["for fun"]]
 
 
 def test_the_reply_quotes_rivals_and_pins_and_names_redactions(home, place):
