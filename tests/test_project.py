@@ -364,3 +364,34 @@ def test_a_session_that_moves_to_another_repository_gets_its_past_once(project):
     assert project.event(prompt="go on", session_id="blog") == ""
     project.repository("new")
     assert "No memories yet." in project.event(prompt="go on", session_id="blog")
+
+
+def test_the_next_tool_call_tells_of_a_move_before_anything_is_recalled_and_gives_no_past_twice(project):
+    app = project.cwd
+    project.ok("setup", "claude", "--mcp")
+    project.event(source="startup")
+    project.repository("lib")
+    event = {
+        "hook_event_name": "PostToolUse",
+        "session_id": "one",
+        "tool_name": "Bash",
+        "tool_response": "a global fact",
+    }
+    moved = project.hook("--agent", "claude", "--tool", **event)
+    assert moved.startswith(
+        "You are in another folder, so plain ids have changed: they are now those of the project lib."
+    )
+    assert "MCP tools stay" in moved
+    assert "Recalled" not in moved
+    project.cwd = app
+    back = project.hook("--agent", "claude", "--tool", **event)
+    assert "those of the project app" in back
+    assert "a project fact" not in back
+
+
+def test_an_mcp_reply_to_a_write_names_its_project(project):
+    call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "note", "arguments": {"text": "x"}}}
+    assert (
+        "Saved as #1.\\nPlain ids are those of the project app."
+        in project.spawn("mcp", stdin=json.dumps(call).encode()).out
+    )
