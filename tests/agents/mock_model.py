@@ -9,8 +9,9 @@ A script lists the model's turns:
     {"tool": SUFFIX, "args": {...}}  call the tool of that name, or else one whose name ends so
     {"text": TEXT}                   answer
 
-A turn's "tokens" is the input size to report, which can trigger a compaction. Only a request that offers tools
-takes a turn; any other (a title, some agents' compactions) is answered with SUMMARY.
+A turn's "tokens" is the input size to report, which can trigger a compaction, and its "thought" is sent first, as
+thinking. Only a request that offers tools takes a turn; any other (a title, some agents' compactions) is answered
+with SUMMARY.
 """
 
 import json
@@ -105,11 +106,17 @@ def anthropic(body, turn, id):
     if not body.get("stream"):
         return {**message, "content": [block], "stop_reason": stop}
     empty = {**block, "input": {}} if "tool" in turn else {**block, "text": ""}
+    blocks = [(empty, delta)]
+    if "thought" in turn:
+        thinking = {"type": "thinking", "thinking": "", "signature": "made-up"}
+        blocks.insert(0, (thinking, {"type": "thinking_delta", "thinking": turn["thought"]}))
+    events = [{"type": "message_start", "message": {**message, "content": [], "stop_reason": None}}]
+    for index, (empty, delta) in enumerate(blocks):
+        events.append({"type": "content_block_start", "index": index, "content_block": empty})
+        events.append({"type": "content_block_delta", "index": index, "delta": delta})
+        events.append({"type": "content_block_stop", "index": index})
     return [
-        {"type": "message_start", "message": {**message, "content": [], "stop_reason": None}},
-        {"type": "content_block_start", "index": 0, "content_block": empty},
-        {"type": "content_block_delta", "index": 0, "delta": delta},
-        {"type": "content_block_stop", "index": 0},
+        *events,
         {"type": "message_delta", "delta": {"stop_reason": stop, "stop_sequence": None}, "usage": usage},
         {"type": "message_stop"},
     ]
@@ -129,9 +136,13 @@ def openai(body, turn, id):
         item = {"type": "message", "id": f"msg_{id}", "role": "assistant", "content": content}
     tokens = turn.get("tokens", 100)
     usage = {"input_tokens": tokens, "output_tokens": 5, "total_tokens": tokens + 5}
+    items = [item]
+    if "thought" in turn:
+        summary = [{"type": "summary_text", "text": turn["thought"]}]
+        items.insert(0, {"type": "reasoning", "id": f"rs_{id}", "summary": summary})
     return [
         {"type": "response.created", "response": {"id": f"resp_{id}"}},
-        {"type": "response.output_item.done", "output_index": 0, "item": item},
+        *({"type": "response.output_item.done", "output_index": at, "item": each} for at, each in enumerate(items)),
         {"type": "response.completed", "response": {"id": f"resp_{id}", "usage": usage}},
     ]
 
@@ -142,6 +153,8 @@ def chat_completion(body, turn, id):
         function = {"name": turn["tool"], "arguments": json.dumps(turn["args"])}
         message["tool_calls"] = [{"index": 0, "id": f"call_{id}", "type": "function", "function": function}]
         stop = "tool_calls"
+    if "thought" in turn:
+        message["reasoning_content"] = turn["thought"]
     tokens = turn.get("tokens", 100)
     usage = {"prompt_tokens": tokens, "completion_tokens": 5, "total_tokens": tokens + 5}
     head = {"id": f"chat_{id}", "created": 0, "model": body.get("model"), "object": "chat.completion"}
@@ -157,8 +170,9 @@ def chat_completion(body, turn, id):
 def google(turn, streams):
     part = {"functionCall": {"name": turn["tool"], "args": turn["args"]}} if "tool" in turn else {"text": turn["text"]}
     tokens = turn.get("tokens", 100)
+    parts = [{"text": turn["thought"], "thought": True}, part] if "thought" in turn else [part]
     reply = {
-        "candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP", "index": 0}],
+        "candidates": [{"content": {"role": "model", "parts": parts}, "finishReason": "STOP", "index": 0}],
         "usageMetadata": {"promptTokenCount": tokens, "candidatesTokenCount": 5, "totalTokenCount": tokens + 5},
     }
     return [reply] if streams else reply
