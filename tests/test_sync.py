@@ -101,15 +101,15 @@ def test_of_two_projects_with_one_name_only_one_pairs_with_another_machines(home
 
 
 def test_a_new_project_stays_apart_from_its_namesake_on_a_machine_that_joins_again(home, folder):
-    in_project(home, "work/api")
+    in_project(home, "work/api").ok("note", "for work")
     home.ok("sync", folder)
     laptop = home.machine("laptop")
     laptop.ok("sync", folder)
     laptop.ok("sync", "--leave")  # which forgets what was paired
-    in_project(home, "play/api").ok("note", "for fun")  # the longer copy, and so the first to be read
+    in_project(home, "play/api").ok("note", "for fun")
     home.ok("sync")
     laptop.ok("sync", folder)
-    assert projects_of(laptop) == [["for fun"]]
+    assert projects_of(laptop) == [["for fun"], ["for work"]]
 
 
 def test_the_reply_quotes_rivals_and_pins_and_names_redactions(home, place):
