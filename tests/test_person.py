@@ -1,8 +1,6 @@
 """What the hooks show the person, and not the model."""
 
 import json
-import re
-import shlex
 
 import pytest
 
@@ -60,19 +58,12 @@ def test_tell_user_off_silences_it_in_that_store_only(home):
     assert told(home, session_id="two")
 
 
-@pytest.mark.parametrize("source", ["CLAUDE.md", "own folder"])
-def test_the_first_day_offers_an_import_that_works(tmp_path_factory, home, source):
-    home.cwd = root = tmp_path_factory.mktemp("s")
-    home.git("init")
-    assert told(home) == "memo: no notes yet for this repository, no notes yet in the global memory."
-    own = home.path / ".claude/projects" / re.sub(r"\W|_", "-", str(root)) / "memory/MEMORY.md"
-    file = root / source if source == "CLAUDE.md" else own
-    file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_text("- deploy with make ship\n")
-    words = re.search("`memo (import --dry-run .*)`", told(home))[1]
-    assert "deploy with make ship" in home.ok(*shlex.split(words))
+def test_the_first_day_points_to_learn(home):
+    home.repository("shop")
+    assert told(home).startswith("memo: no notes yet for this repository, no notes yet in the global memory. ")
+    assert "learn from our past sessions" in told(home)
     home.ok("note", "a first note")
-    assert "import" not in told(home)
+    assert "learn" not in told(home)
 
 
 def test_a_rebuilt_container_is_told_once_that_its_notes_are_elsewhere_and_sync_brings_them(home, place):

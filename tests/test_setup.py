@@ -220,7 +220,7 @@ def test_uninstall_leaves_nothing_that_calls_the_tool(installed):
 
 def test_setup_tells_of_the_agents_own_memory_until_it_is_off(home):
     assert "autoMemoryEnabled" in home.ok("setup", "claude")
-    assert "memo import" in home.ok("setup", "gemini")
+    assert "memo learn" in home.ok("setup", "gemini")
     assert "autoMemory" not in (home.path / SETTINGS["claude"]).read_text()
     write(home.path / SETTINGS["claude"], '{"autoMemoryEnabled": false}')
     assert "autoMemoryEnabled" not in home.ok("setup", "claude")

@@ -15,6 +15,7 @@ from checking import checking
 from codebase import Codebase
 from correcting import correcting, false_claims
 from costs import costs, needless_hints
+from learning import learning
 from overtaken import overtaken
 from quality import retrieval, unasked
 from support import ROOT
@@ -29,6 +30,7 @@ PARTS = {
     "code": ["code", "work"],
     "corrections": ["code", "work"],
     "check": [],
+    "learn": [],
     "times": [],
     "sync": [],
     "bulk": [],
@@ -50,14 +52,14 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--code", type=Path, nargs="+", help="folders with notes.tsv, tasks.jsonl and repo.bundle")
     parser.add_argument("--sizes", type=int, nargs="+", default=[500, 1000, 10_000, 100_000, 1_000_000])
     parser.add_argument("--python", default=sys.executable, help="the interpreter to install on and compare with")
-    parser.add_argument("--quick", action="store_true", help="leave out the parts sync and bulk")
+    parser.add_argument("--quick", action="store_true", help="leave out the parts learn, sync and bulk")
     parser.add_argument("--only", nargs="+", choices=PARTS, help="the parts to run (all that have their data)")
     options = parser.parse_args()
     possible = [part for part, data in PARTS.items() if all(getattr(options, name) for name in data)]
     for part in options.only or []:
         if part not in possible:
             parser.error(f"the part {part} needs these folders: {', '.join(PARTS[part])}")
-    options.parts = set(options.only or possible) - ({"sync", "bulk"} if options.quick else set())
+    options.parts = set(options.only or possible) - ({"learn", "sync", "bulk"} if options.quick else set())
     return options
 
 
@@ -86,6 +88,8 @@ def main() -> None:
                 correcting(codebase, facts)
         if "check" in parts:
             checking(scratch, python)
+        if "learn" in parts:
+            learning(facts, scratch, python)
         if "times" in parts:
             bench = Bench(scratch / "times", python)
             for total in options.sizes:
