@@ -75,6 +75,15 @@ def test_a_summary_that_uses_a_labelled_name_has_the_label_until_the_note_is_con
     assert "[check" not in overtaken.ok("zoom", "0-15")
 
 
+def test_the_persons_line_counts_the_notes_that_have_a_label(overtaken):
+    overtaken.ok("check")
+    overtaken.ok("pin", "0")
+    overtaken.ok("confirm", "1")
+    assert (
+        "2 notes for this repository (1 with a label)" in overtaken.spawn("hook", "--agent", "claude", stdin=b"{}").out
+    )
+
+
 def test_the_start_works_out_the_labels_with_nobody_running_anything(overtaken, monkeypatch):
     monkeypatch.setattr(memo, "START_WAIT", 60)
     assert GONE in overtaken.event(source="startup")

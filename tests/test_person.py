@@ -91,3 +91,50 @@ def test_a_start_above_several_repositories_names_those_with_notes(home):
     home.cwd = home.path / "work"
     assert "their own: api, web. To read them, run `memo wake` there." in home.event(source="startup")
     assert "api, web" in told(home)
+
+
+def after(home, *words, shows_output=True):
+    """The tool hook's reply after the agent has run a command."""
+    output = home.ok(*words)
+    call = {"tool_input": {"command": " ".join(["memo", *words])}, "tool_response": output if shows_output else ""}
+    return reply(home, hook_event_name="PostToolUse", tool_name="Bash", **call)
+
+
+@pytest.mark.parametrize("shows_output", [True, False])
+@pytest.mark.parametrize(
+    ("words", "line"),
+    [
+        (["note", "uses pnpm"], 'saved #2 "uses pnpm" (undo: memo retire 2)'),
+        (["note", "--pin", "be brief"], 'pinned #2 "be brief" (undo: memo retire 2)'),
+        (["note", "--replaces", "1", "port 4000"], 'corrected #1 to #2 "port 4000" (undo: memo restore 1)'),
+        (["retire", "0"], 'retired the pin #0 "never push" (undo: memo restore 0)'),
+        (["unpin", "0"], 'ended the pin #0 "never push" (undo: memo pin 0)'),
+        (["pin", "1"], 'pinned #1 "port 3000" (undo: memo unpin 1)'),
+    ],
+)
+def test_each_write_gets_a_line_with_its_undoing_and_the_model_nothing(home, words, line, shows_output):
+    before = home.fill(["[pin] never push", "port 3000"]).standing()
+    reply(home)
+    assert after(home, *words, shows_output=shows_output) == {"systemMessage": f"memo {line}"}
+    home.ok(*line.removesuffix(")").split()[-2:])
+    assert home.standing() == before
+
+
+def test_only_the_calls_own_writes_are_told_and_once(home):
+    home.fill(3).repository("shop")
+    reply(home)
+    home.ok("note", "from another session")
+    assert after(home, "search", "session") == {}
+    assert after(home, "--global", "note", "likes tabs") == {
+        "systemMessage": 'memo saved #g3 "likes tabs" (undo: memo retire g3)'
+    }
+    assert after(home, "--global", "note", "likes tabs") == {}
+
+
+def test_a_long_write_is_counted_but_every_pin_that_it_ends_is_named(home):
+    home.fill(40).fill(["[pin] never push"])
+    lines = after(home, "retire", "0-40")["systemMessage"].splitlines()
+    assert lines[5:] == [
+        'memo retired the pin #40 "never push" (undo: memo restore 40)',
+        "And 35 more: memo show --since today",
+    ]
