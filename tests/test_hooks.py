@@ -297,3 +297,24 @@ def test_no_note_can_open_or_close_a_wrapper_or_hide_text(home, tag):
     home.fill(300)
     for output in (start, home.event(prompt="fix ship_fee", session_id="two"), home.ok("search", "ship_fee")):
         assert f"takes a List<String> or <my-memo> {tag.replace('<', '[').replace('>', ']')}\n" in output + "\n"
+
+
+def test_a_subagent_starts_with_the_pins_and_gets_them_again_after_its_own_compaction(home):
+    home.fill(["[pin] ship_fee must round up", "a plain note"]).event(source="startup")
+    pins = "Standing rules from the user's memory:\nPinned #0 2026-03-01 ship_fee must round up"
+    assert home.event(hook_event_name="SubagentStart", agent_id="helper") == pins
+    assert home.reads("fees.py", "def ship_fee: round up", agent_id="helper") == ""
+    assert home.event(hook_event_name="SessionStart", source="compact", agent_id="helper") == pins
+    assert home.event(prompt="go on") == ""
+
+
+@pytest.mark.parametrize(
+    ("agent", "file"), [("claude", "settings.json"), ("codex", "hooks.json"), ("copilot", "hooks/memo.json")]
+)
+def test_setup_installs_the_hook_for_subagents_which_is_silent_with_no_pins(home, agent, file):
+    home.ok("setup", agent)
+    (entry,) = json.loads((home.path / f".{agent}" / file).read_text())["hooks"]["SubagentStart"]
+    command = entry.get("hooks", [entry])[0]["command"]
+    assert home.shell(command, stdin=b'{"agent_id": "helper"}').out == ""
+    home.ok("note", "--pin", "never push")
+    assert "never push" in hook_text(home.shell(command, stdin=b'{"agent_id": "helper"}'), "SubagentStart")
