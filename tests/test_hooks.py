@@ -318,3 +318,15 @@ def test_setup_installs_the_hook_for_subagents_which_is_silent_with_no_pins(home
     assert home.shell(command, stdin=b'{"agent_id": "helper"}').out == ""
     home.ok("note", "--pin", "never push")
     assert "never push" in hook_text(home.shell(command, stdin=b'{"agent_id": "helper"}'), "SubagentStart")
+
+
+def test_a_long_turn_draws_the_reminder_after_forty_calls_with_no_note_but_not_in_a_subagent(home):
+    def reminded(calls, **fields):
+        return [number for number in range(1, calls + 1) if memo.REMINDER in home.reads("a.py", "pass", **fields)]
+
+    home.event(prompt="fix it")
+    assert reminded(120) == [40, 80, 120]
+    assert reminded(39) == []
+    home.ok("note", "a root cause")
+    assert reminded(40) == [40]
+    assert reminded(40, agent_id="helper") == []
