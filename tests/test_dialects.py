@@ -1,12 +1,11 @@
 """What is particular to some agents: permission, replies, and compactions that no start follows."""
 
 import json
+import random
 import shlex
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
-from support import Home, memo
+from support import memo
 
 FACT = "ship_fee must round up, as the carrier bills whole units"
 READ = {"tool_name": "Read", "tool_input": {"path": "fees.py"}}
@@ -94,26 +93,58 @@ def test_on_windows_single_quotes_are_not_trusted(monkeypatch, text):
         " note *",
         " notes",
         " --global redact 1",
+        " note x; /bin/memo learn",
+        " note x || /bin/memo wake",
+        " note x & /bin/memo wake",
+        " note x\r/bin/memo wake",
+        " note x\u00a0y",
     ],
 )
-def test_anything_but_one_plain_call_is_not_allowed(rest):
+def test_anything_but_plain_calls_is_not_allowed(rest):
     assert not memo.is_plain_call("/bin/memo" + rest, "/bin/memo")
 
 
-PIECES = [*"'\" ;&|$`\\<>()*?~#{}[]!\n\t=", "a", "note", "echo b", "$x", "'\"'\"'", "' '", '" "']
-WORDS = st.text("".join(PIECES), max_size=8).map(lambda text: " " + memo.shell_word(text))
+@pytest.mark.parametrize("joint", ["; ", " && ", "\n", ";\n  "])
+def test_several_plain_calls_are_allowed_with_any_letters_in_quotes(joint):
+    calls = ["memo retire 3", "memo --global note 'a\u00a0b\u200cc\u3000d'", 'memo search "x y"']
+    assert memo.is_plain_call(joint.join(calls) + "\n", "memo")
 
 
-@settings(max_examples=300)
-@given(st.lists(st.one_of(WORDS, WORDS, st.sampled_from(PIECES)), max_size=5))
-def test_what_is_allowed_is_one_call_with_literal_words_to_a_real_sh(tmp_path_factory, pieces):
-    command = "program note" + "".join(pieces)
-    if memo.is_plain_call(command, "program"):
-        home = Home(tmp_path_factory.getbasetemp() / "sh")
-        (home.path / "a").touch()
-        result = home.shell("program() { printf '%s\\n' \"$@\"; }; " + command, x="expanded")
-        assert (result.out.split("\n")[:-1], result.err) == (shlex.split(command)[1:], "")
-        assert [path.name for path in home.path.iterdir()] == ["a"]
+def random_command(choose):
+    """Plain calls, of which most have had a few odd pieces put in anywhere."""
+    odd = [*"'\" ;&|$`\\<>()*?~#{}[]!\n\t\r=\u00a0", "a", "other", "$x", "&&", "'\"'\"'", "program redact", "; other"]
+
+    def call():
+        words = ["".join(choose.choices(odd, k=choose.randrange(4))) for _ in range(choose.randrange(3))]
+        return " ".join(["program", choose.choice(["note", "--global search"]), *map(memo.shell_word, words)])
+
+    command = call()
+    for _ in range(choose.randrange(3)):
+        command += choose.choice(["; ", " && ", "\n"]) + call()
+    for _ in range(choose.randrange(3)):
+        at = choose.randrange(len(command) + 1)
+        command = command[:at] + choose.choice(odd) + command[at:]
+    return command
+
+
+@pytest.mark.parametrize("shell", ["sh", "bash"])
+def test_what_is_allowed_is_only_everyday_calls_with_literal_words_to_a_real_shell(bare_home, shell):
+    choose = random.Random(0)
+    commands = [random_command(choose) for _ in range(1500)]
+    allowed = [command for command in commands if memo.is_plain_call(command, "program")]
+    assert 200 < len(allowed) < 1000
+    (bare_home.path / "a").touch()
+    define = "program() { printf 'program\\0'; printf '%s\\0' \"$@\"; printf '\\n'; }\n"
+    for command in allowed:
+        result = bare_home.run(shell, "-c", define + command, x="expanded")
+        calls = [line.split("\0")[:-1] for line in result.out.split("\n")[:-1]]
+        words = shlex.shlex(command, posix=True, punctuation_chars=";&")
+        words.whitespace_split, words.commenters = True, ""
+        literal = [word for word in words if word.strip(";&")]
+        assert [word for call in calls for word in call if word.strip(";&")] == literal, command
+        assert {call[2] if call[1] == "--global" else call[1] for call in calls} <= {"note", "search"}
+        assert result.err == ""
+    assert [path.name for path in bare_home.path.iterdir()] == ["a"]
 
 
 def test_cursor_gets_the_prompt_block_with_the_past_and_recall_under_its_own_names(past):

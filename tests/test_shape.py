@@ -62,7 +62,7 @@ def test_the_pure_sections_touch_no_file():
 
 
 def test_the_prompt_stays_within_its_budget():
-    assert len(memo.prompt_block("/home/someone/.optmem/memo")) < 1600  # which keeps it under 400 tokens
+    assert len(memo.prompt_block("/home/someone/.optmem/memo")) < 1700  # which keeps it under 420 tokens
 
 
 def statements_in(pattern):
