@@ -53,6 +53,17 @@ def test_copilot_is_told_to_allow_note_and_our_tools_and_nothing_of_redact(insta
     assert asks("other/note") == {}
 
 
+def test_copilots_permission_hook_cannot_fail_and_its_sandbox_is_given_the_installation(installed):
+    failure = {"hook_event_name": "PostToolUseFailure", "error": CODE, **READ}
+    assert FACT in copilot(installed.fill([FACT]).fill(300), "PostToolUseFailure", **failure)["additionalContext"]
+    sandbox = json.loads((installed.path / ".copilot/settings.json").read_text())["sandbox"]
+    assert str(installed.path / ".optmem") in sandbox["userPolicy"]["filesystem"]["readwritePaths"]
+    (hook,) = json.loads((installed.path / ".copilot/hooks/memo.json").read_text())["hooks"]["permissionRequest"]
+    (installed.path / ".optmem/memo").unlink()
+    result = installed.shell(hook["command"])
+    assert (result.status, result.out) == (0, "")
+
+
 def test_qwen_gets_no_rule_and_its_hook_allows_only_a_plain_call(installed):
     installed.spawn("setup", "qwen")
     settings = json.loads((installed.path / ".qwen/settings.json").read_text())
