@@ -143,7 +143,12 @@ def test_a_moved_tool_replaces_its_old_entries(home):
     [
         ("claude", ".claude.json", "mcpServers", {"command": "/opt/memo", "args": ["mcp"], "alwaysLoad": True}),
         ("gemini", ".gemini/settings.json", "mcpServers", {"command": "/opt/memo", "args": ["mcp"], "trust": True}),
-        ("opencode", ".config/opencode/opencode.json", "mcp", {"command": ["/opt/memo", "mcp"], "type": "local"}),
+        (
+            "opencode",
+            ".config/opencode/opencode.json",
+            "mcp",
+            {"command": ["/opt/memo", "mcp"], "type": "local", "codemode": False},
+        ),
         ("pi", ".pi/agent/mcp.json", "mcpServers", {"command": "/opt/memo", "args": ["mcp"], "exposure": "direct"}),
     ],
 )
