@@ -321,3 +321,13 @@ def test_one_memory_is_kept_until_it_is_undone(home, agent):
     assert "Updated" in home.ok("setup", agent, "--projects")
     assert "with one memory" not in home.ok("setup")
     assert "either" in home.refused("setup", agent, "--projects", "--one-memory")
+
+
+@pytest.mark.parametrize(
+    ("agent", "settings"),
+    [("gemini", {"security": {"toolSandboxing": True}}), ("qwen", {"tools": {"executionSandbox": {}}})],
+)
+def test_setup_says_that_a_tool_sandbox_stops_notes(home, agent, settings):
+    assert "Sandbox" not in home.ok("setup", agent)
+    write(home.path / f".{agent}/settings.json", json.dumps(settings))
+    assert "Sandbox" in home.ok("setup", agent)
