@@ -395,3 +395,14 @@ def test_an_mcp_reply_to_a_write_names_its_project(project):
         "Saved as #1.\\nPlain ids are those of the project app."
         in project.spawn("mcp", stdin=json.dumps(call).encode()).out
     )
+
+
+def test_an_mcp_reply_names_no_flag_that_gemini_would_then_deny(project):
+    calls = [
+        {"name": "note", "arguments": {"text": "x", "global": True}},
+        {"name": "check", "arguments": {"all": True}},
+    ]
+    batch = [{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call} for call in calls]
+    answer = project.spawn("mcp", stdin=json.dumps(batch).encode()).out
+    assert "it is g2" in answer
+    assert "--" not in answer
