@@ -2,6 +2,8 @@
 
 import ast
 import json
+import os
+import re
 
 import pytest
 from support import ROOT, memo, snapshot
@@ -331,3 +333,17 @@ def test_setup_says_that_a_tool_sandbox_stops_notes(home, agent, settings):
     assert "Sandbox" not in home.ok("setup", agent)
     write(home.path / f".{agent}/settings.json", json.dumps(settings))
     assert "Sandbox" in home.ok("setup", agent)
+
+
+@pytest.mark.parametrize(
+    ("agent", "file"), [("claude", "settings.json"), ("codex", "rules/memo.rules"), ("gemini", "policies/memo.toml")]
+)
+@pytest.mark.parametrize("command", ["note", "retire"])
+def test_a_rule_that_the_owner_has_taken_out_stays_out(home, agent, file, command):
+    home.ok("setup", agent)
+    path = home.path / f".{agent}" / file
+    rules = re.split(r"(?=\[\[rule)" if agent == "gemini" else r"(?<=\n)", path.read_text())
+    path.write_text("".join(rule for rule in rules if not re.search(rf"\b{command}\b(?!_)[ \"]", rule)))
+    assert f"The rules for {command}, --global {command} were taken out" in home.ok("setup", agent)
+    assert path.read_text().count("search") == 2
+    assert not re.search(rf'\b{command}[ "]', path.read_text())
