@@ -347,3 +347,22 @@ def test_a_rule_that_the_owner_has_taken_out_stays_out(home, agent, file, comman
     assert f"The rules for {command}, --global {command} were taken out" in home.ok("setup", agent)
     assert path.read_text().count("search") == 2
     assert not re.search(rf'\b{command}[ "]', path.read_text())
+
+
+def test_settings_that_are_links_into_a_read_only_store_are_named_with_the_lines_to_add(home, monkeypatch):
+    real = write(home.path / "read-only/settings.json", '{"model": "x"}')
+    (home.path / ".claude").mkdir()
+    (home.path / SETTINGS["claude"]).symlink_to(real)
+    create = os.open
+
+    def read_only(path, flags, *mode):
+        if "read-only" in str(path) and flags & os.O_CREAT:
+            raise OSError(30, "Read-only file system", path)
+        return create(path, flags, *mode)
+
+    monkeypatch.setattr(os, "open", read_only)
+    result = home("setup", "claude")
+    assert result.status == 1
+    assert f"Left {real} alone" in result.err
+    assert json.loads(result.err.partition("by hand:")[2])["hooks"]["SessionStart"]
+    assert "## Memory" in (home.path / ".claude/CLAUDE.md").read_text()
