@@ -366,3 +366,8 @@ def test_settings_that_are_links_into_a_read_only_store_are_named_with_the_lines
     assert f"Left {real} alone" in result.err
     assert json.loads(result.err.partition("by hand:")[2])["hooks"]["SessionStart"]
     assert "## Memory" in (home.path / ".claude/CLAUDE.md").read_text()
+
+
+def test_setup_makes_the_memory_if_nobody_has_run_init(bare_home):
+    assert "Created the memory" in bare_home.ok("setup", "claude")
+    assert bare_home.event(source="startup").startswith("Your memory")
