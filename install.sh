@@ -111,6 +111,13 @@ link_tool() {
     fi
 }
 
+# Also on a first install, as pip's memo may have made set-ups.
+upgrade_set_ups() {
+    if "$tool" setup --upgrade --dry-run </dev/null 2>&1 | grep -qvx 'Nothing to change.'; then
+        "$tool" setup --upgrade </dev/null || echo "Some of that is left to do by hand: see above."
+    fi
+}
+
 uninstall() {
     # First, or agents would go on calling a file that is gone.
     if [ -f "$root/lib/memo.py" ] && [ -x "$tool" ]; then
@@ -140,9 +147,8 @@ main() {
         if [ -f "$root/lib/memo.py" ]; then is_update=yes; fi
         install_tool
         link_tool
-        if [ -n "$is_update" ]; then
-            printf 'To see whether your agents need the new hooks: %s setup\n' "$(quoted "$tool")"
-        else
+        upgrade_set_ups
+        if [ -z "$is_update" ]; then
             echo "To remove it and keep the notes: sh install.sh --uninstall"
             printf 'Next, plug it into your agent: %s setup\n' "$(quoted "$tool")"
         fi

@@ -178,15 +178,17 @@ def test_a_released_set_up_is_upgraded_and_removed_whole(released, upgrade):
     assert [name for name in snapshot(released.path) if not name.startswith((".optmem", ".local", "shop"))] == []
 
 
-@pytest.mark.parametrize("release", ["format-3"], indirect=True)
-def test_qwens_old_rules_are_warned_of_until_setup_takes_them_out(released):
+@since_format_3
+def test_a_start_says_once_that_a_set_up_is_outdated_and_the_installer_upgrades_it(released):
     start = hook_command(released, ".qwen/settings.json")
-    assert "memo setup qwen" in released.shell(start, stdin=as_stdin(released)).out
-    assert "memo setup qwen" in released.spawn("doctor").out
-    assert "memo setup qwen" not in released.hook("--agent", "claude")
-    released.spawn("setup", "qwen")
+    assert "memo setup --upgrade" in released.shell(start, stdin=as_stdin(released)).out
+    assert "memo setup" not in released.shell(start, stdin=as_stdin(released)).out
+    assert "qwen is partly set up" in released.spawn("doctor").out
+    codex_start = hook_command(released, ".codex/hooks.json")
+    assert "open /hooks" in released.install().out
     assert "permissions" not in json.loads((released.path / ".qwen/settings.json").read_text())
-    assert "memo setup qwen" not in released.shell(start, stdin=as_stdin(released)).out + released.spawn("doctor").out
+    assert hook_command(released, ".codex/hooks.json") == codex_start
+    assert "Warning" not in released.spawn("doctor").out
 
 
 # ---- Sync

@@ -371,3 +371,24 @@ def test_settings_that_are_links_into_a_read_only_store_are_named_with_the_lines
 def test_setup_makes_the_memory_if_nobody_has_run_init(bare_home):
     assert "Created the memory" in bare_home.ok("setup", "claude")
     assert bare_home.event(source="startup").startswith("Your memory")
+
+
+def test_an_upgrade_makes_no_set_up_and_puts_back_nothing_that_the_owner_has_taken_out(home):
+    for agent in memo.AGENTS.values():
+        write(home.path / agent.folder / "settings.json", "{// mine\n}")
+    (home.path / SETTINGS["claude"]).unlink()
+    for words in (["claude", "--one-memory", "--mcp"], ["codex"], ["AGENTS.md"]):
+        home.ok("setup", *words)
+    for name in (".codex/hooks.json", ".codex/rules/memo.rules", ".claude/CLAUDE.md", "AGENTS.md"):
+        (home.path / name).unlink()
+    settings = json.loads((home.path / SETTINGS["claude"]).read_text())
+    write(home.path / SETTINGS["claude"], json.dumps({**settings, "permissions": {}}))
+    assert home.ok("setup", "--upgrade") == "Nothing to change.\n"
+
+
+def test_doctor_says_that_the_hooks_were_deleted(home):
+    home.ok("setup", "codex")
+    assert "Warning" not in home.ok("doctor")
+    (home.path / SETTINGS["codex"]).unlink()
+    assert home.follow(home.ok("doctor")).status == 0
+    assert (home.path / SETTINGS["codex"]).exists()
