@@ -24,8 +24,10 @@ quoted() {
 
 # The real interpreter: a pyenv shim adds 100 ms to every call, and a virtual environment may be deleted.
 find_python() {
-    python=$("${PYTHON:-python3}" -c 'import sys
-if sys.version_info >= (3, 9): print(getattr(sys, "_base_executable", sys.executable))' </dev/null) || python=
+    python=$("${PYTHON:-python3}" -c 'import os, sys
+base = os.path.join(sys.base_exec_prefix, "bin", "python%d.%d" % sys.version_info[:2])
+is_virtual = sys.prefix != sys.base_prefix and os.path.exists(base)
+if sys.version_info >= (3, 9): print(base if is_virtual else sys.executable)' </dev/null 2>/dev/null) || python=
     [ -n "$python" ] || fail "memo needs Python 3.9 or later. Install it, or set PYTHON to its path."
 }
 
@@ -66,7 +68,11 @@ write_launcher() {
 #!/bin/sh
 ''':'
 python=$(quoted "$python")
-[ -x "\$python" ] || python=python3
+[ -x "\$python" ] || {
+    python=python3
+    python3 -c 'import sys; sys.exit(sys.version_info < (3, 9))' </dev/null 2>/dev/null ||
+        { echo "memo's Python is gone, and python3 is not 3.9 or later. Run install.sh again." >&2; exit 1; }
+}
 exec "\$python" -IS "\$0" "\$@"
 '''
 import gc, os, sys
@@ -121,13 +127,23 @@ upgrade_set_ups() {
 uninstall() {
     # First, or agents would go on calling a file that is gone.
     if [ -f "$root/lib/memo.py" ] && [ -x "$tool" ]; then
-        "$tool" setup all --remove </dev/null || echo "Some of what 'memo setup' added is left: see above."
+        "$tool" --version </dev/null >/dev/null 2>&1 ||
+            fail "memo does not run, so it can't undo its set-ups. Install it again, and then uninstall."
+        "$tool" setup all --remove </dev/null || fail "memo stays until those lines are gone, as they still call it."
     fi
     if is_our_link; then rm -f "$link"; fi
     rm -rf "$root/lib/__pycache__"
     rm -f "$tool" "$root/lib/memo.py"
     rmdir "$root/lib" 2>/dev/null || true
     printf 'Removed memo. Your notes are still in %s\n' "$root"
+}
+
+this_script() {
+    if [ -z "$source" ]; then
+        printf 'sh %s' "$(quoted "$(cd "$(dirname -- "$0")" && pwd)/install.sh")"
+    else
+        printf 'curl -fsSL %s | sh -s --' "$(quoted "${source%/}/install.sh")"
+    fi
 }
 
 main() {
@@ -149,7 +165,7 @@ main() {
         link_tool
         upgrade_set_ups
         if [ -z "$is_update" ]; then
-            echo "To remove it and keep the notes: sh install.sh --uninstall"
+            printf 'To remove it and keep the notes: %s --uninstall\n' "$(this_script)"
             printf 'Next, plug it into your agent: %s setup\n' "$(quoted "$tool")"
         fi
         ;;

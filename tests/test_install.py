@@ -119,3 +119,39 @@ def test_the_wheel_gives_a_command_from_the_same_file(home):
 
 def test_an_update_does_not_print_the_prompt_again(installed):
     assert "## Memory" not in installed.install().out
+
+
+@pytest.mark.parametrize("python3", ["exit 1", None])
+def test_with_no_python_that_fits_it_says_one_line_and_stays_while_hooks_call_it(installed, python3):
+    installed.spawn("setup", "claude")
+    launcher = installed.path / ".optmem/memo"
+    launcher.write_text(launcher.read_text().replace("python='/", "python='/gone/"))
+    tools = only_grep(installed)
+    if python3:
+        (installed.path / "tools/python3").write_text(f"#!/bin/sh\n{python3}\n")
+        (installed.path / "tools/python3").chmod(0o755)
+    for result in (installed.spawn("wake", PATH=tools), installed.run("/bin/sh", SCRIPT, "--uninstall", PATH=tools)):
+        assert result.status == 1
+        assert result.err.count("\n") == 1
+    assert launcher.exists()
+
+
+def test_uninstall_keeps_the_tool_while_a_file_that_calls_it_cannot_be_edited(installed):
+    installed.spawn("setup", "claude")
+    settings = installed.path / ".claude/settings.json"
+    settings.write_text("// mine\n" + settings.read_text())
+    assert "still call it" in installed.run("sh", SCRIPT, "--uninstall").err
+    assert installed.spawn("wake").status == 0
+
+
+def test_the_launcher_names_the_interpreter_outside_a_virtual_environment(bare_home):
+    bare_home.run(sys.executable, "-m", "venv", "--without-pip", "--copies", "scratch-venv")
+    assert bare_home.run("sh", SCRIPT, PYTHON=str(bare_home.path / "scratch-venv/bin/python")).status == 0
+    assert "scratch-venv" not in (bare_home.path / ".optmem/memo").read_text()
+
+
+@pytest.mark.parametrize("by_curl", [False, True])
+def test_the_way_to_uninstall_that_it_prints_works(bare_home, site, by_curl):
+    output = (pipe(bare_home, site[1]) if by_curl else bare_home.install()).out
+    assert bare_home.shell(output.partition("keep the notes: ")[2].splitlines()[0]).status == 0
+    assert not (bare_home.path / ".optmem/memo").exists()
