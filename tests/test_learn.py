@@ -72,7 +72,7 @@ def test_one_call_saves_the_notes_with_their_dates_and_prints_the_next_page(shop
     assert "2 sessions left" in first
     words = learn_words(first, "2025-12-30 [pin] never push to main", "prices are in cents")
     second = shop.ok(*words)
-    assert second.startswith("Saved as #0.\nSaved as #1.\nLearn from this record as before")
+    assert second.startswith("Saved as #0. [pin] never push to main\nSaved as #1. prices are in cents\nLearn from")
     assert [text[:10] for text in said(second)] == ["decision 2"]
     assert shop.ok("show") == "#0 2025-12-30 [pin] never push to main\n#1 2026-01-01 prices are in cents\n"
     assert said(shop.ok(*words)) == said(second)
@@ -116,7 +116,7 @@ def test_a_line_may_replace_an_older_note_but_not_a_newer_and_a_newer_similar_on
     reply = shop.ok(
         *learn_words(shop.ok("learn"), *lines, "the staging database listens on port 5000 behind pgbouncer")
     )
-    assert "Saved as #2.\nReplaced #1 2026-01-01 uses npm\n" in reply
+    assert "Saved as #2. uses pnpm\nReplaced #1 2026-01-01 uses npm\n" in reply
     assert "Dropped 'port is 5432', as it would replace the newer #0 " in reply
     assert re.search(r"Similar #0 .* is newer", reply)
     assert len(shop.standing()) == 3
@@ -132,7 +132,7 @@ def test_a_bad_line_is_asked_for_again_and_holds_the_page(shop, bad):
     assert result.err.startswith("Line 2 was not saved.")
     assert shop.standing() == ["a good line"]
     assert said(shop.ok("learn")) == ["anything"]
-    assert shop.ok(*learn_words(result.out, "a mended line")) == "Saved as #1.\n" + DONE
+    assert shop.ok(*learn_words(result.out, "a mended line")) == "Saved as #1. a mended line\n" + DONE
 
 
 def test_lines_need_a_stamp_of_this_memory(shop):
@@ -250,6 +250,7 @@ def test_a_file_that_goes_away_between_pages_loses_no_place(shop):
         path = say(shop, f"turn{number} " + "x" * 900)
     shop.ok("config", "PART_CHARS=2400")
     page = shop.ok("learn")
+    assert "goes on in the next page" in page
     path.rename(shop.path / "away")
     assert shop.ok(*learn_words(page)) == DONE
     (shop.path / "away").rename(path)
