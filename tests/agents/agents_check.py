@@ -5,7 +5,7 @@ import re
 
 import pytest
 from mock_model import SUMMARY, strings
-from real_agents import REAL_AGENTS, Claude, Codex, Gemini, Kilo, Opencode, Pi, merge_json, write
+from real_agents import REAL_AGENTS, Claude, Codex, Copilot, Gemini, Kilo, Opencode, Pi, Qwen, merge_json, write
 from support import covered
 
 HEADING, BLOCK = "Your memory from earlier sessions", "You have a permanent memory"
@@ -14,6 +14,8 @@ TASK = "why does the invoice exporter hang behind pgbouncer?"
 FILE_FACT = "billing/ledger_totals.py must round each line before summing, or the tax office rejects the return"
 ERROR = "ManifestSkewError: checksum mismatch in vendored wheelhouse"
 ERROR_FACT = f"'{ERROR}' means a stale mirror: delete the build folder"
+DECISION = "Prices are always whole cents, never floats."
+WITH_TRANSCRIPTS = Claude, Codex, Gemini, Qwen, Copilot, Pi
 # So long that a compaction keeps none of it. Gemini would discard an answer that repeats itself.
 LONG_ANSWER = "an early answer " + " ".join(str(number**3) for number in range(1000))
 HIDDEN_COMMANDS = {
@@ -61,6 +63,13 @@ def assert_has_past_once(run):
     past = text[text.index(HEADING) :].partition("You are awake.")
     assert past[1]
     assert covered(past[0].replace("\n#g", "\n#")) == list(range(200))
+
+
+def page_of_learn(agent):
+    """Its lines, without the request, the sessions' headings and the next step."""
+    result = agent.home.spawn("learn")
+    assert result.status == 0, result.err
+    return [line.strip() for line in result.out.splitlines()[1:-1] if not re.search(r"\d{4}-\d\d-\d\d:$", line)]
 
 
 def record_events(agent):
@@ -190,7 +199,8 @@ def test_sixteen_notes_their_nap_and_a_later_note_need_no_approval(agent):
         f"{agent.memo} --global note 'everywhere'",
         f"{agent.memo} retire 3",
     ]
-    run = agent.work([*notes, {"follow": agent.memo}, *({"shell": command} for command in later)])
+    nap = {"follow": agent.memo, "line": "a summary"}
+    run = agent.work([*notes, nap, *({"shell": command} for command in later)])
     outputs = run.tool_outputs()
     assert "0-15 saved." in outputs[16], outputs[15:]
     assert "Saved as #16." in outputs[17]
@@ -234,3 +244,61 @@ def test_mcp_works_after_setup_and_nothing_is_left_after_remove(agent):
     run = agent.run(TASK)
     assert not re.search(r"\.optmem|permanent memory|memo_+note|You are awake", json.dumps(run.requests))
     assert agent.files_naming_memo() == []
+
+
+@only(*WITH_TRANSCRIPTS)
+def test_learn_gives_the_users_words_once_and_nothing_that_the_program_added(agent):
+    agent.set_up()
+    write(agent.home.cwd / "check", "echo billing/ledger_totals.py passed\nsleep 1\n")
+    look = {"shell": "sh check", "thought": "I should look first."}
+    first = agent.run(TASK, [look, {"text": "It holds a lock.", "thought": "That explains it."}], agent.allow_shell)
+    note = {"shell": f"{agent.memo} note 'Deploys are on Tuesdays.'"}
+    agent.run("Remember our deploy day.", [note, {"text": "Saved."}], [*agent.allow_shell, *agent.resume])
+    agent.run(DECISION, [{"text": "Understood."}], agent.resume)
+    if agent.fork:
+        agent.run("An aside.", [{"text": "Noted."}], agent.fork)
+    page = page_of_learn(agent)
+    assert first.count("Recalled #g") == 2
+    assert page == [
+        f"User: {TASK}",
+        "Agent: It holds a lock.",
+        "Already noted as #0: Deploys are on Tuesdays.",
+        f"User: {DECISION}",
+        "Agent: Understood.",
+        *(["User: An aside.", "Agent: Noted."] if agent.fork else []),
+    ]
+
+
+@only(Gemini)
+def test_learn_gives_no_turn_again_that_a_compaction_has_copied(agent):
+    agent.set_up()
+    script = [{"text": LONG_ANSWER, "tokens": 50_000}, {"text": "Understood.", "tokens": 50_000}, {"text": "Going."}]
+    run = agent.converse(["hello", DECISION, agent.compact_command, "go on"], script)
+    page = page_of_learn(agent)
+    assert run.count(SUMMARY) == 1
+    assert run.count(DECISION) == 1
+    assert [line for line in page if line.startswith("User")] == ["User: hello", f"User: {DECISION}", "User: go on"]
+
+
+@only(*WITH_TRANSCRIPTS)
+def test_learn_leaves_out_a_private_session(agent):
+    agent.set_up()
+    agent.run(DECISION)
+    agent.home.env["MEMO_HOOKS"] = "off"
+    agent.run("This is between us.")
+    del agent.home.env["MEMO_HOOKS"]
+    assert page_of_learn(agent) == [f"User: {DECISION}", "Agent: ok"]
+
+
+@only(Claude)
+def test_the_agent_answers_a_page_of_learn_only_with_the_users_approval(agent):
+    agent.set_up()
+    agent.run(DECISION)
+    learn = {"shell": f"{agent.memo} learn"}
+    unapproved = agent.run("learn from our past sessions", [learn])
+    approval = ["--allowedTools", f"Bash({agent.memo} learn:*)"]
+    approved = agent.run("I approve", [learn, {"follow": agent.memo, "line": "Prices are in cents."}], approval)
+    assert unapproved.count(DECISION) == 0
+    assert DECISION in approved.tool_outputs()[0]
+    assert "Saved as #0." in approved.tool_outputs()[1]
+    assert "Prices are in cents." in project_log(agent)

@@ -5,7 +5,7 @@ command runs, and prints what happened. If the job has lines, they are typed at 
 A script lists the model's turns:
 
     {"shell": COMMAND}               run this with the agent's shell tool
-    {"follow": TOOL}                 run the last `Run:` line, with its blanks filled and TOOL typed in full
+    {"follow": TOOL, "line": TEXT}   run the last `Run:` line, with TEXT in its blanks and TOOL typed in full
     {"tool": SUFFIX, "args": {...}}  call the tool of that name, or else one whose name ends so
     {"text": TEXT}                   answer
 
@@ -79,8 +79,8 @@ def resolve(turn, body):
     """A turn in terms of the tools that this agent offers."""
     tools = offered_tools(body)
     if "follow" in turn:
-        steps = re.findall(r"Run: \S+ (nap .* --stamp \w+)", "\n".join(tool_outputs(body))) or ["nap"]
-        turn = {"shell": f"{turn['follow']} {steps[-1].replace('<your line>', 'a summary')}"}
+        steps = re.findall(r"Run: \S+ (.*--stamp \w+(?: '<your line>')?)", "\n".join(tool_outputs(body))) or ["nap"]
+        turn = {"shell": f"{turn['follow']} {steps[-1].replace('<your line>', turn['line'])}"}
     if "shell" in turn:
         for shell in SHELL_TOOLS.keys() & tools.keys():
             return {**turn, "tool": shell, "args": shell_arguments(body, shell, turn["shell"])}
