@@ -310,3 +310,21 @@ def test_a_reader_skips_a_torn_record_without_reading_the_log(home, monkeypatch)
     woken = home("wake")
     assert covered(woken.out) == list(range(20_000))
     assert "unfinished" in woken.err
+
+
+@pytest.mark.parametrize("is_damaged", [False, True])
+def test_a_tree_that_was_never_sealed_is_trusted_only_over_a_sound_log(home, is_damaged):
+    home.fill(16).settle()
+    for seals in (home.store / "TREE").glob("seal-*"):
+        seals.unlink()
+    if is_damaged:
+        home.log.write_bytes(home.log.read_bytes().replace(b"number 3 ", b"number three "))
+    home.ok("note", "a writer seals or drops them")
+    assert len(home.summaries()) == (0 if is_damaged else 3)
+
+
+def test_a_summary_with_no_seal_in_a_sealed_level_is_due_again(home):
+    home.fill(16).ok("nap", "0-7", "sealed")
+    with open(home.store / "TREE/8", "ab") as level:
+        level.write(b"from another program".ljust(287) + b"\n")
+    assert "another program" not in home.ok("zoom", "0-15")
