@@ -249,7 +249,9 @@ def test_a_hung_remote_costs_one_timeout_and_leaves_no_process(home, remote, mon
     assert home.run("ps", "-o", "stat=", "-p", pid).out.strip()[:1] in ("", "Z")
 
 
-@pytest.mark.parametrize("change", [{"place": 5}, {"pairs": []}, {"pairs": {"a": 1}}, {"machine": "../x"}])
+@pytest.mark.parametrize(
+    "change", [{"place": 5}, {"copies": []}, {"pairs": {"a": 1}}, {"stores": {"a": {"b": "c"}}}, {"machine": "../x"}]
+)
 def test_a_state_with_a_wrong_value_gets_a_clear_line(home, place, change):
     home.fill(1).ok("sync", place)
     state = home.path / ".optmem/sync/own/state.json"

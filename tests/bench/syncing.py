@@ -70,7 +70,7 @@ class Fleet(Bench):
             shutil.copytree(ours, ours.with_name(f"other-{number:06x}"))
         self.memo("sync")
         self.state = folder / ".optmem/sync/own/state.json"
-        assert len(json.loads(self.state.read_text())["versions"]) == machines * len(stores)
+        assert len(json.loads(self.state.read_text())["copies"]) == machines * len(stores)
 
     def last_synced(self, seconds_ago: int) -> None:
         assert "Nothing new" in self.memo("sync")  # which also waits for a running job
