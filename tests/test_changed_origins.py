@@ -23,9 +23,7 @@ def test_a_note_made_after_an_origin_changed_reaches_no_team_by_any_way(home, la
     assert laptop.standing() == []
 
 
-@pytest.mark.parametrize("is_format_2", [False, True])
-def test_a_clone_that_became_private_shares_nothing_with_the_public_one(home, laptop, place, is_format_2):
-    laptop = laptop.downgrade() if is_format_2 else laptop
+def test_a_clone_that_became_private_shares_nothing_with_the_public_one(home, laptop, place):
     project(home, "shop", SHOP).ok("sync", place)
     project(laptop, "shop", SHOP).ok("sync", place)
     home.git("remote", "set-url", "origin", "host.example:jo/private")

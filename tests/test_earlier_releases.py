@@ -278,6 +278,7 @@ def published_names(home, kind):
     return sorted(path.name for path in folder.iterdir())
 
 
+@pytest.mark.parametrize("syncing_release", RELEASES[2:])
 def test_upgrading_does_not_rename_a_machine(bare_home, syncing_release, kind):
     """A name depends on a file's inode and ctime, which no fixture can hold. So this runs the release itself."""
     home = bare_home.downgrade(COMMITS[syncing_release])

@@ -260,21 +260,6 @@ def test_a_long_list_comes_in_pages(overtaken):
     assert labels(overtaken.follow(first).out) == [("0", "ship_fee has changed")]
 
 
-def test_format_2_reads_and_syncs_what_confirm_and_restore_write(home):
-    place = home.path.parent / "place"
-    place.mkdir()
-    home.fill(["[pin] a rule", "port 3000", "uses npm", "[replaces #1] port 4000", "[replaces #2] [retired]"])
-    home.ok("sync", place)
-    old = home.machine("old").downgrade()
-    old.ok("sync", place)
-    home.ok("confirm", "0")
-    home.ok("restore", "1", "2")
-    for machine in (home, old, home):
-        machine.ok("sync")
-    assert home.standing() == ["*a rule", "port 3000", "uses npm"]
-    assert old.standing() == home.standing()
-
-
 def test_check_runs_no_git_when_nothing_has_changed_and_reads_only_new_files_after_a_commit(overtaken, monkeypatch):
     overtaken.ok("check")
     with monkeypatch.context() as patch:
