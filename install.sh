@@ -98,7 +98,6 @@ install_tool() {
     mv -f "$stage/memo" "$tool"
     # This first run also leaves the bytecode, which a sandboxed agent could not write.
     report=$("$tool" --global init </dev/null 2>&1) || fail "$version is at $tool, but init failed: $report"
-    if [ -z "$is_update" ]; then printf '%s\n\n' "$report"; fi
     printf 'Installed %s at %s\n' "$version" "$tool"
 }
 

@@ -34,7 +34,7 @@ def pipe(home, url):
 def test_from_a_checkout(bare_home):
     home = bare_home
     output = bare_home.install().out
-    assert "## Memory" in output
+    assert len(output.splitlines()) == 4
     assert "not on your PATH" in output
     assert output.endswith(" setup\n")
     assert {path.name for path in home.path.iterdir()} == {".optmem", ".local"}
@@ -117,8 +117,8 @@ def test_the_wheel_gives_a_command_from_the_same_file(home):
     assert home.run(str(target / "bin/memo"), "note", "one", PYTHONPATH=str(target)).out == "Saved as #0.\n"
 
 
-def test_an_update_does_not_print_the_prompt_again(installed):
-    assert "## Memory" not in installed.install().out
+def test_an_update_with_nothing_to_upgrade_says_only_what_went_where(installed):
+    assert [line.split()[0] for line in installed.install().out.splitlines()] == ["Installed", "Linked"]
 
 
 @pytest.mark.parametrize("python3", ["exit 1", None])
