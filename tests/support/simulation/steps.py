@@ -1,16 +1,34 @@
 """What happens in the sync simulation. `simulate` draws each step from `events_for`."""
 
+import contextlib
 import errno
 import os
 import random
 import re
 import shutil
+from pathlib import Path
 
 from ..faults import sabotage, swap
 from ..formats import asked, nap_words, snapshot
 from ..source import memo
-from .checks import check_end, check_redactions, check_step
-from .world import BLOG, ENDED, ERASED, FORK, SHOP, STANDS, former_origins, is_private, space_in, standing_in
+from . import checks
+from .world import (
+    BLOG,
+    ENDED,
+    ERASED,
+    FORK,
+    GLOBAL,
+    PLAIN,
+    SHOP,
+    STANDS,
+    WIKI,
+    Marker,
+    former_origins,
+    is_private,
+    space_in,
+    standing_in,
+    texts_in,
+)
 
 
 def simulate(world, steps):
@@ -25,9 +43,9 @@ def simulate(world, steps):
         if event not in (write, sync):
             world.last_to_sync = None
         event(world, machine)
-        check_step(world, machine)
+        checks.check_step(world, machine)
     come_to_rest(world)
-    check_end(world)
+    checks.check_end(world)
 
 
 def events_for(world, machine):
@@ -36,7 +54,8 @@ def events_for(world, machine):
     if machine is world.mate:
         return events
     events.update({join_team: 1, reinstall: 2, back_up: 4, restore_backup: 4, copy_home: 2})
-    events.update({edit_by_hand: 4, fill_disk: 5, switch_auto_sync: 3})
+    events.update({edit_by_hand: 4, fill_disk: 5, switch_auto_sync: 6})
+    events.update({open_folder: 4, clone_afresh: 4})
     if world.has_forks:
         return {**events, use_shop: 4}
     return {**events, change_origin: 12 if machine.changed else 4}
@@ -67,6 +86,7 @@ def set_up(world):
 def install(world, machine):
     world.run(machine, None, "init")
     machine.ok("config", "WAKE_LINES=12", "NAP_EVERY=4")
+    machine.ok("setup", "claude")
     order = [*machine.origins, None]
     world.choose.shuffle(order)
     for clone in order:
@@ -74,6 +94,7 @@ def install(world, machine):
             accept_origin(world, machine, clone)
         elif machine is not world.mate:
             world.run(machine, None, "sync", world.place)
+            obey_markers(world, machine)
     if machine is world.mate or world.choose.random() < 0.5:
         join_team(world, machine)
 
@@ -84,18 +105,20 @@ def come_to_rest(world):
     for machine in world.own:
         if machine.changed:
             settle_origin(world, machine)
-        for _, store in world.stores(machine):
-            (store / "config").write_text((store / "config").read_text().replace("AUTO_SYNC = off", ""))
-    world.unsent.clear()
-    world.last_to_sync = None
     sync_all(world)
-    assert any(is_quiet_round(world) for _ in range(5)), "the rounds never fall quiet"
+    assert any(is_quiet_round(world) for _ in range(7)), "the rounds never fall quiet"
 
 
 def sync_all(world):
+    """With no project private. One that a marker makes so is switched back in the next round."""
     for machine in world.machines:
+        world.last_to_sync = None
+        for space, store in world.stores(machine):
+            if is_private(store):  # by hand, as the machine may have no clone of it
+                (store / "config").write_text((store / "config").read_text().replace("AUTO_SYNC = off", ""))
+                end_privacy(world, machine, space, store)
         sync(world, machine)
-        check_step(world, machine)
+        checks.check_step(world, machine)
 
 
 def is_quiet_round(world):
@@ -200,11 +223,18 @@ def move(world, machine, clone, rows, fact):
 
 
 def redact(world, machine, clone, rows, fact):
-    text = world.choose.choice([row["text"] for row in rows if row["kind"] == "fact"])
-    world.run(machine, clone, "redact", *(row["id"] for row in rows if row["text"] == text), "--yes")
+    """Most often a text that another store has too, if there is one."""
+    others = [world.rows(store) for _, store in world.stores(machine) if store != machine.store_of(clone)]
+    texts = [row["text"] for row in rows if row["kind"] == "fact"]
+    twins = sorted(texts_in(others).intersection(texts))
+    text = world.choose.choice(texts + 4 * twins)
+    doomed = [row for row in rows if row["text"] == text]
+    dates = {row["date"] for row in doomed}
+    world.run(machine, clone, "redact", *(row["id"] for row in doomed), "--yes")
+    checks.check_erased_here(world, machine, text, dates)
     world.redacted.add(text)
     world.revivable |= world.corrected[text]
-    world.claim(machine, clone, text, ERASED)
+    world.claim(machine, clone, text, ERASED, dates)
 
 
 def nap(world, machine, clone, rows, fact):
@@ -225,8 +255,7 @@ def nap(world, machine, clone, rows, fact):
 def sync(world, machine):
     sizes = [len(world.rows(store)) for _, store in world.stores(machine)]
     clone = any_clone(world, machine)
-    world.release(machine.store_of(clone))
-    result = world.attempt(machine, clone, "sync")
+    result = attempt_sync(world, machine, clone)
     assert result.status == 0 or "origin has changed" in result.err, result.err
     is_alone = world.last_to_sync is machine
     if is_alone and not any(is_private(store) or machine.changed for _, store in world.stores(machine)):
@@ -236,19 +265,42 @@ def sync(world, machine):
 
 
 def sync_inside(world, machine, clone):
-    world.release(machine.store_of(clone))
-    world.run(machine, clone, "sync")
+    result = attempt_sync(world, machine, clone)
+    assert result.status == 0, result.err
     acknowledge(world, machine, clone)
+
+
+def attempt_sync(world, machine, clone, fault=None):
+    """Whether or not it succeeds, it must heed the markers. A `fault` is a context in which it runs."""
+    bound = {marker.space for marker in world.markers_due(machine)}
+    if is_private(machine.store_of(clone)):  # the owner knows, and asks for it
+        world.release(machine.store_of(clone))
+        bound.discard(world.space(machine, clone))
+    published = world.texts_in_place() if bound else {}
+    public = {store for _, store in world.stores(machine) if not is_private(store)}
+    with fault or contextlib.nullcontext():
+        result = world.attempt(machine, clone, "sync")
+    checks.check_nothing_sent(world, {space: published[space] for space in bound})
+    checks.check_markers_bind_once(world, machine, public)
+    private = {space for space, store in world.stores(machine) if is_private(store)}
+    machine.made_private = {store for store in public if store.exists() and is_private(store)}
+    if result.status:
+        machine.excused.update(marker for marker in world.markers if marker.space in private)
+    return result
 
 
 def acknowledge(world, machine, typed_in):
     """Count a machine's claims as sent. A held store is published nowhere, and a private one only from inside."""
     left_out = {store for _, store in world.stores(machine) if is_private(store)} - {machine.store_of(typed_in)}
-    left_out |= {store for store, _ in machine.changed.values()}
+    left_out |= machine.held() | machine.made_private
     world.claims += [claim for clone, claim in machine.unsynced if machine.store_of(clone) not in left_out]
     machine.unsynced = [(clone, claim) for clone, claim in machine.unsynced if machine.store_of(clone) in left_out]
+    obey_markers(world, machine)
+    for marker in world.markers:
+        marker.is_sent |= marker.machine is machine
+    checks.check_redactions_here(world, machine)
     if machine is not world.mate and not world.through_git:
-        check_redactions(world, machine, left_out)
+        checks.check_redactions_in_place(world, machine, left_out)
 
 
 def join_team(world, machine):
@@ -257,11 +309,107 @@ def join_team(world, machine):
         world.run(machine, "shop", "sync", "--project", world.team)
 
 
+# ---- Private projects
+
+
 def switch_auto_sync(world, machine):
-    clone = world.choose.choice(list(machine.origins))
-    store = machine.store_of(clone)
-    world.run(machine, clone, "config", "AUTO_SYNC=" if is_private(store) else "AUTO_SYNC=off")
+    private = [clone for clone in machine.origins if is_private(machine.store_of(clone))]
+    clone = world.choose.choice([*machine.origins, *private])
+    if clone in private:
+        world.run(machine, clone, "config", "AUTO_SYNC=")
+        end_privacy(world, machine, world.space(machine, clone), machine.store_of(clone))
+    else:
+        make_private(world, machine, clone)
+
+
+def make_private(world, machine, clone):
+    world.run(machine, clone, "config", "AUTO_SYNC=off")
+    assert is_private(machine.store_of(clone))
+    assert not is_private(machine.store), "a project's setting went to the global store"
+    marker = Marker(machine, world.space(machine, clone))
+    marker.is_sure = not machine.is_held(clone)
+    world.markers.append(marker)
+    machine.obeyed.add(marker)
+    machine.excused.add(marker)
+    if world.choose.random() < 0.5:
+        sync(world, machine)
+
+
+def end_privacy(world, machine, space, store):
     world.release(store)
+    for marker in world.markers:
+        if marker.machine is machine and marker.space == space:
+            marker.is_sure = False
+
+
+def obey_markers(world, machine):
+    """After a sync, a marker has bound the machine's store of its project. If there is none yet, it stays due."""
+    for marker in world.markers_due(machine):
+        for space, store in world.stores(machine):
+            if space == marker.space:
+                assert is_private(store), f"{space} is private on another machine, and not on this one"
+                machine.obeyed.add(marker)
+                machine.excused.add(marker)
+
+
+def leave_markers(world, machine):
+    """A machine is gone for good. The markers that it has sent stay in the place, and bind its successor too."""
+    machine.obeyed.clear()
+    machine.excused.clear()
+    for marker in world.markers:
+        if marker.machine is machine:
+            marker.machine = None
+
+
+def doubt_markers(world, machine):
+    """After a machine's files have been replaced, it may take back its markers, or send others."""
+    machine.obeyed.clear()
+    for marker in world.markers:
+        marker.is_sure &= marker.machine is not machine
+    for space, store in world.stores(machine):
+        if is_private(store):
+            world.markers.append(Marker(machine, space))
+            world.markers[-1].is_sure = False
+
+
+# ---- New folders and clones
+
+
+def open_folder(world, machine):
+    """A session starts outside git. One such folder is inside another, and one has another's name."""
+    clone = world.choose.choice(["notes", "notes", "notes/old", "work/notes"])
+    machine.add_folder(clone)
+    start_session(world, machine, clone)
+    note(world, machine, clone)
+
+
+def start_session(world, machine, clone):
+    print(f"{machine.name}/{clone}: a session starts")
+    past = machine.enter(clone).event(source="startup", session_id=f"session-{world.serial}")
+    space = machine.origins[clone]
+    assert world.space(machine, clone) == space, "a session got another project's store"
+    assert texts_in(past) <= world.may_stand_in(space) | world.belongs[GLOBAL], "a session saw another project's note"
+
+
+def clone_afresh(world, machine):
+    """The first command in a new clone, before any session there, goes to that project's store."""
+    world.serial += 1
+    clone = f"clone-{world.serial}"
+    origin = world.choose.choice([WIKI, WIKI, BLOG])
+    if origin in world.mixed or machine.changed:  # the store that it should get is then a matter of renamings
+        return
+    machine.set_origin(clone, origin)
+    command = world.choose.choice(["note", "note", "import", "config"])
+    if command == "config" and not any(is_private(store) for space, store in world.stores(machine) if space == origin):
+        make_private(world, machine, clone)
+    else:
+        text = world.new_text(origin)
+        (machine.path / clone / "CLAUDE.md").write_text(f"- {text}\n")
+        world.run(machine, clone, *(["import", "CLAUDE.md"] if command == "import" else ["note", text]))
+        world.claim(machine, clone, text, STANDS)
+        if is_private(machine.store_of(clone)):
+            world.unsent.add(text)
+    assert world.space(machine, clone) == origin, "a first write went to another project's store"
 
 
 # ---- Forks and changed origins
@@ -280,6 +428,7 @@ def use_shop(world, machine):
     assert question or not any(each.has_team(each.store_of("shop")) for each in world.own), "it did not ask"
     world.run(machine, "second", *words, "--yes")
     world.is_fork_merged = True
+    world.mix(SHOP, FORK)
     world.belongs[SHOP] |= world.belongs[FORK]
     for claim in world.all_claims():
         claim.spaces = {SHOP if space == FORK else space for space in claim.spaces}
@@ -297,6 +446,7 @@ def change_origin(world, machine):
     origins = {each.origins[clone] for each in world.own} - {machine.origins[clone], world.space(machine, clone)}
     origin = world.choose.choice([f"host.example/owner{world.serial}/{clone}", *sorted(origins)])
     print(f"{machine.name}/{clone}: its origin becomes {origin}")
+    world.mix(origin, machine.origins[clone], world.space(machine, clone))
     machine.changed[clone] = store, len(world.rows(store))
     machine.set_origin(clone, origin)
     assert machine.store_of(clone) == store, "a clone changed its store unasked"
@@ -363,6 +513,7 @@ def reinstall(world, machine):
     else:
         print(machine.name, "is reinstalled")
         lose(world, machine, machine.installation)
+        leave_markers(world, machine)
         machine.changed = {}
         install(world, machine)
 
@@ -372,6 +523,7 @@ def back_up(world, machine):
         print(machine.name, "is backed up")
         world.serial += 1
         machine.backup = shutil.copytree(machine.installation, world.root / f"backup-{world.serial}")
+        machine.excused_at_backup = set(machine.excused)
 
 
 def restore_backup(world, machine):
@@ -388,6 +540,9 @@ def restore_backup(world, machine):
         os.replace(world.root / f"lost-{world.serial}/sync/birth", folder / "sync/birth")
     for clone in machine.origins:
         accept_origin(world, machine, clone)
+    if part != "memory":
+        machine.excused = set(machine.excused_at_backup)
+        doubt_markers(world, machine)
 
 
 def copy_home(world, machine):
@@ -401,7 +556,14 @@ def copy_home(world, machine):
     for record in twin.installation.glob("projects/*/PROJECT"):  # on a real machine, the paths would be the same
         record.write_text(record.read_text().replace(str(machine.path), str(twin.path)))
     twin.origins = dict(machine.origins)
+    for clone, origin in twin.origins.items():
+        if origin.startswith(PLAIN):  # its pointer is named after its path
+            pointer = Path(twin.workspace(clone).markers)
+            pointer.with_name(Path(machine.workspace(clone).markers).name).rename(pointer)
     twin.changed, twin.backup = {}, None
+    leave_markers(world, twin)
+    twin.excused = set(machine.excused)
+    doubt_markers(world, twin)
 
 
 def edit_by_hand(world, machine):
@@ -431,21 +593,27 @@ def edit_by_hand(world, machine):
     world.corrected[new] |= world.corrected[fact["text"]]
 
 
-def fill_disk(world, machine):
-    """One write of a sync or a note fails."""
-
+@contextlib.contextmanager
+def full_disk(world, step):
     def strike():
         raise OSError(errno.ENOSPC, "No space left on device")
 
+    with world.monkeypatch.context() as patch:
+        sabotage(patch, step, strike)
+        yield
+
+
+def fill_disk(world, machine):
+    """One write of a sync or a note fails."""
     clone = any_clone(world, machine)
     text = world.fresh(machine, clone) if world.choose.random() < 0.2 else None
     step = world.choose.randrange(3 if text else world.choose.choice([4, 20]))
     print(f"{machine.name}'s disk is full at write {step}")
-    if not text:
-        world.release(machine.store_of(clone))
-    with world.monkeypatch.context() as patch:
-        sabotage(patch, step, strike)
-        result = world.attempt(machine, clone, *(["note", text] if text else ["sync"]))
+    if text:
+        with full_disk(world, step):
+            result = world.attempt(machine, clone, "note", text)
+    else:
+        result = attempt_sync(world, machine, clone, full_disk(world, step))
     assert result.status == 0 or re.search("No space|origin has changed", result.err), result.err
     if result.status == 0 and text:
         world.claim(machine, clone, text, STANDS)

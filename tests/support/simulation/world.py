@@ -1,8 +1,8 @@
 """The machines and places of the sync simulation, and its model of them.
 
 - A *text* is a number in angle brackets, such as `<12>`, so that it can be found in any file.
-- A *space* is the global memory or an origin. The owner's stores of one space should agree.
-- A *clone* is a folder in a machine's home, given by its name. None stands for the home itself, in no project.
+- A *space* is the global memory, an origin or a plain folder's path. The owner's stores of one space should agree.
+- A *clone* is a project's folder, in git or not, by its path below the home. None is the home, in no project.
 - A *claim* is what a command has promised of a text. It may be lost with its machine until a sync has sent it.
 """
 
@@ -19,6 +19,8 @@ from ..source import memo
 
 GLOBAL, SHOP, BLOG = "global", "host.example/team/shop", "host.example/jo/blog"  # a team shares the shop
 TEAM, FORK = "team", "host.example/jo/fork"
+WIKI = "host.example/jo/wiki"  # which no machine has at first
+PLAIN = "folder:~/"  # starts the space of a folder outside git
 STANDS, ENDED, ERASED = "stands", "has ended", "is erased"
 
 
@@ -48,18 +50,32 @@ def former_origins(store):
 class Claim:
     """What a command has acknowledged of a text. It must come true in one of the `spaces`, which a renaming adds to."""
 
-    def __init__(self, text, state, space, endings):
+    def __init__(self, text, state, space, endings, dates):
         self.text, self.state, self.spaces, self.endings = text, state, {space}, endings
+        self.dates = dates  # under which it was redacted
+
+
+class Marker:
+    """That a machine has made a project private. It binds the others from that machine's next sync on."""
+
+    def __init__(self, machine, space):
+        self.machine, self.space = machine, space
+        self.is_sent = False
+        self.is_sure = True  # until it may have been taken back, or lost
 
 
 class Machine(Home):
     def __init__(self, path):
         super().__init__(path)
         self.name, self.installation = path.name, path / ".optmem"
-        self.origins = {}  # by clone
+        self.origins = {}  # by clone. A plain folder has its space here.
         self.changed = {}  # by clone: its store and that one's size, until the owner has said what the change means
         self.unsynced = []  # claims that only this machine knows of, each with its clone
+        self.obeyed = set()  # the markers that have bound it, and may not do so again
+        self.excused = set()  # those that may have bound it, and need not do so again
+        self.made_private = set()  # the stores that its last sync found to be private, and so kept back
         self.backup = None
+        self.excused_at_backup = set()
         self.earlier = {}  # by store: its rows at the last check
 
     def enter(self, clone):
@@ -76,17 +92,29 @@ class Machine(Home):
         (git / "config").write_text(f'[remote "origin"]\n\turl = https://{origin}.git\n')
         self.origins[clone] = origin
 
+    def add_folder(self, clone):
+        (self.path / clone).mkdir(parents=True, exist_ok=True)
+        self.origins[clone] = PLAIN + clone
+
+    def workspace(self, clone):
+        if self.origins[clone].startswith(PLAIN):
+            return memo.PlainFolder(self.context(), str(self.path / clone))
+        return memo.Repository(str(self.path / clone / ".git"))
+
     def store_of(self, clone):
         """None if the clone has no store."""
         if clone is None:
             return self.store
-        repository = memo.Repository(str(self.path / clone / ".git"))
-        folder = Path(memo.pointed_folder(self.context(), repository)) if repository.store_name() else None
+        workspace = self.workspace(clone)
+        folder = Path(memo.pointed_folder(self.context(), workspace)) if workspace.store_key() else None
         return folder if folder and folder.exists() else None
+
+    def held(self):
+        return {store for store, _ in self.changed.values()}
 
     def is_held(self, clone):
         """Whether the origin of this clone, or of another that shares its store, has changed."""
-        return self.store_of(clone) in {store for store, _ in self.changed.values()}
+        return self.store_of(clone) in self.held()
 
     def has_team(self, store):
         return (self.installation / "sync" / f"team-{store.name}" / "state.json").exists()
@@ -110,12 +138,15 @@ class World:
         self.endings = collections.Counter()  # by text: how often a command has ended it
         self.corrected = collections.defaultdict(set)  # by text: those that it was written to replace
         self.redacted = set()
+        self.markers = []
+        self.mixed = set()  # spaces that were renamed, split or joined, which may spread a setting or renew a marker
         self.rewritten = set()  # texts that were written more than once, or whose records were edited by hand
         self.independent = set()  # those of them that came back otherwise than by `restore`
         self.unsent = set()  # texts of private stores, inside which no sync has been typed since
         self.last_to_sync = None  # a machine to which nothing has happened since then but its own writing
         self.revivable = set()  # texts whose correction was redacted
         self.known_rows = {}  # by log
+        monkeypatch.setattr(memo, "start_job_if_due", lambda *args, **options: None)  # it would race with the steps
         # The names of stores and machines decide the order of merges, so they too come from the seed.
         names = random.Random(seed)
         monkeypatch.setattr(os, "urandom", names.randbytes)
@@ -169,9 +200,16 @@ class World:
             folder = self.root / "checkout"
             shutil.rmtree(folder, ignore_errors=True)
             self.mate.git("clone", self.place, folder)
-        for copy in folder.glob("machines/*/*"):
+        for copy in filter(Path.is_dir, folder.glob("machines/*/*")):
             files = {path.name: path.read_text() for path in copy.iterdir()}
             yield GLOBAL if copy.name == GLOBAL else self.space_of(files.get("index.txt", "origin = unknown")), files
+
+    def texts_in_place(self):
+        """By space."""
+        texts = collections.defaultdict(set)
+        for space, files in self.copies():
+            texts[space] |= texts_in(files)
+        return texts
 
     # -- The model
 
@@ -181,18 +219,22 @@ class World:
     def all_claims(self):
         return [*self.claims, *(claim for machine in self.machines for _, claim in machine.unsynced)]
 
-    def fresh(self, machine, clone):
+    def new_text(self, space):
         self.serial += 1
-        text = f"<{self.serial}>"
-        self.belongs[self.space(machine, clone)].add(text)
+        self.belongs[space].add(f"<{self.serial}>")
+        return f"<{self.serial}>"
+
+    def fresh(self, machine, clone):
+        """A new text, about to be written in a clone."""
+        text = self.new_text(self.space(machine, clone))
         if clone and is_private(machine.store_of(clone)):
             self.unsent.add(text)
         return text
 
-    def claim(self, machine, clone, text, state):
+    def claim(self, machine, clone, text, state, dates=()):
         """What a teammate writes is owed to the team, which none of the owner's machines need be in."""
         space = TEAM if machine is self.mate else self.space(machine, clone)
-        machine.unsynced.append((clone, Claim(text, state, space, self.endings[text])))
+        machine.unsynced.append((clone, Claim(text, state, space, self.endings[text], dates)))
 
     def end(self, machine, clone, text):
         self.endings[text] += 1
@@ -210,3 +252,13 @@ class World:
     def release(self, store):
         """From now on, a private store's notes may reach the place."""
         self.unsent -= texts_in(self.rows(store))
+
+    def markers_due(self, machine):
+        """Those that a machine must obey at its next sync, if it has their project."""
+        sent = [marker for marker in self.markers if marker.is_sent and marker.is_sure]
+        return [] if machine is self.mate else [marker for marker in sent if marker not in machine.excused]
+
+    def mix(self, *spaces):
+        self.mixed.update(spaces)
+        for marker in self.markers:
+            marker.is_sure &= marker.space not in spaces
