@@ -7,8 +7,12 @@ import re
 from .world import ENDED, ERASED, SHOP, STANDS, TEAM, former_origins, is_private, standing_in, texts_in
 
 
+def digest(text):
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
 def fingerprint(date, text):
-    return f"{date} {hashlib.sha256(text.encode()).hexdigest()[:16]}"
+    return f"{date} {digest(text)}"
 
 
 def fingerprints_in(store):
@@ -73,7 +77,10 @@ def check_redactions_in_place(world, machine, left_out):
     """After a machine's sync, no copy in the owner's place has a memory that it knows to be redacted."""
     listed = {space: fingerprints_in(store) for space, store in world.stores(machine) if store not in left_out}
     for space, files in world.copies() if any(listed.values()) else []:
-        memories = re.findall(r"(?m)^#\d+ (\S+) .*?(<\d+>)", files.get("log-0000.txt", ""))
+        log = files.get("log-0000.txt", "")
+        if digest(log) not in files.get("index.txt", ""):  # half written, so nobody may take it in or remove it
+            continue
+        memories = re.findall(r"(?m)^#\d+ (\S+) .*?(<\d+>)", log)
         left = [memory for memory in memories if fingerprint(*memory) in listed.get(space, ())]
         assert left == [], f"redacted text is left in a copy of {space}"
 
