@@ -1,8 +1,12 @@
+import functools
+import http.server
 import os
+import shutil
+import threading
 
 import pytest
 from hypothesis import HealthCheck, settings
-from support import Home
+from support import ROOT, Home
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -55,3 +59,17 @@ def remote(home):
 @pytest.fixture
 def laptop(home):
     return home.machine("laptop")
+
+
+@pytest.fixture
+def site(tmp_path):
+    """A folder with the project's files, and the address that serves it."""
+    folder = tmp_path / "site"
+    folder.mkdir()
+    for name in ("memo", "install.sh"):
+        shutil.copy(ROOT / name, folder)
+    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=str(folder))
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        yield folder, f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()

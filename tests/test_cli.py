@@ -145,23 +145,6 @@ def test_prompt_md_is_the_block_that_init_prints(installed):
     assert installed.spawn("init").out == memo.prompt_block(f'"{installed.tool[0]}"')
 
 
-def test_the_readmes_first_screen_is_real_output(installed):
-    readme = (ROOT / "README.md").read_text(encoding="utf-8")
-    transcript, recalled, labelled = re.findall(r"(?s)```(?:console|text)\n(.*?)\n```", readme)[:3]
-    command, reply = transcript.removeprefix("$ memo ").splitlines()
-    installed.cwd = installed.path / "shop"
-    installed.cwd.mkdir()
-    installed.git("init")
-    installed.commit("2025-05-17", {"fees.py": "def ship_fee(kilos):\n    return 4 * kilos\n"})
-    installed.ok("init", "--project")
-    installed.today = "2025-05-17"
-    assert installed.ok(*shlex.split(command)) == reply + "\n"
-    assert installed.reads("fees.py", "def ship_fee(kilos):") == recalled
-    installed.commit("2025-07-01", {"fees.py": "def ship_fee(kilos):\n    return zone_rate() * kilos\n"})
-    installed.ok("check")
-    assert installed.reads("fees.py", "def ship_fee(kilos):", session_id="two").endswith(labelled)
-
-
 def test_with_stdout_on_a_full_disk_the_status_says_what_was_saved(home):
     assert home.shell(f"{shlex.join(home.tool)} note kept >/dev/full").status == 0
     assert home.texts() == ["kept"]

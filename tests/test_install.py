@@ -1,30 +1,13 @@
 """install.sh from a checkout and through real curl on loopback, and the wheel."""
 
-import functools
-import http.server
 import shutil
 import sys
-import threading
 import zipfile
 
 import pytest
 from support import ROOT, snapshot
 
 SCRIPT = str(ROOT / "install.sh")
-
-
-@pytest.fixture
-def site(tmp_path):
-    """A folder with the project's files, and the address that serves it."""
-    folder = tmp_path / "site"
-    folder.mkdir()
-    for name in ("memo", "install.sh"):
-        shutil.copy(ROOT / name, folder)
-    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=str(folder))
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        yield folder, f"http://127.0.0.1:{server.server_port}"
-        server.shutdown()
 
 
 def pipe(home, url):
