@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from support import SHOP, clone_of, holders, project, snapshot, stores_of, sync_all
+from support import HARMLESS, SHOP, clone_of, holders, project, snapshot, stores_of, sync_all
 
 
 def test_a_note_made_after_an_origin_changed_reaches_no_team_by_any_way(home, laptop, place, team):
@@ -282,3 +282,12 @@ def test_a_clone_that_leaves_a_private_memory_with_no_notes_stays_private(home, 
     home.cwd = home.path
     home.ok("sync", place)
     assert holders("confidential", place) == []
+
+
+def test_a_split_takes_no_older_note_from_a_log_that_an_editor_has_stripped(home):
+    project(home, "shop", SHOP).ok("note", "of the old project")
+    (log,) = home.path.glob(".optmem/projects/*/LOG.txt")
+    log.write_bytes(HARMLESS["stripped"](log.read_bytes()))
+    home.git("remote", "set-url", "origin", "host.example:client/other")
+    home.ok("projects", "--new")
+    assert home.standing() == []
