@@ -291,3 +291,18 @@ def test_a_split_takes_no_older_note_from_a_log_that_an_editor_has_stripped(home
     home.git("remote", "set-url", "origin", "host.example:client/other")
     home.ok("projects", "--new")
     assert home.standing() == []
+
+
+def test_a_clone_keeps_the_store_that_it_found_when_another_clone_has_the_same_lost_pointer(home, laptop, place):
+    project(laptop, "shop", SHOP).ok("note", "kept")
+    laptop.ok("sync", place)
+    first = project(home, "first", SHOP).cwd
+    second = project(home, "second", SHOP).cwd
+    home.git("remote", "set-url", "origin", "host.example:team/store")
+    shutil.rmtree(home.path / ".optmem")
+    home.ok("init")
+    home.ok("sync", place)
+    for home.cwd in (first, second):
+        home.ok("init", "--project")
+    home.cwd = first
+    assert home.standing() == ["kept"]
