@@ -18,8 +18,8 @@ TOOL, STORE = HOME / ".optmem" / "memo", HOME / ".optmem" / "memory"
 ENV = {"USERPROFILE": str(HOME), "SYSTEMROOT": os.environ["SYSTEMROOT"], "PYTHONIOENCODING": "cp1252"}
 
 
-def run(command, stdin="", status=0):
-    done = subprocess.run(command, env=ENV, cwd=HOME, input=stdin.encode(), capture_output=True, timeout=120)
+def run(command, stdin="", status=0, cwd=HOME):
+    done = subprocess.run(command, env=ENV, cwd=cwd, input=stdin.encode(), capture_output=True, timeout=120)
     assert done.returncode == status, done
     assert b"Traceback" not in done.stderr, done
     return (done.stderr if status else done.stdout).decode()
@@ -59,7 +59,8 @@ def check_parallel_writers():
 
 
 def check_corrections_and_search():
-    assert "Compress memories #0-15" in memo("note", "--pin", "--replaces", "1", "→ tea")
+    assert "Replaced #1 " in memo("note", "--pin", "--replaces", "1", "→ tea")
+    assert "[not summarised yet]" in memo("zoom", "0-31")
     assert "→ tea" in memo("search", "cafe")
     assert memo("wake").startswith("Pinned #112")
 
@@ -104,12 +105,26 @@ def check_the_prompt_hook_while_stdin_stays_open():
         assert b"Recalled #113" in hook.stdout.read()
 
 
+def check_learn_in_a_plain_folder():
+    folder, sessions = HOME / "acme", HOME / ".claude/projects/acme"
+    for each in (folder, sessions):
+        each.mkdir(parents=True)
+    turn = {"type": "user", "message": {"content": "prices in €"}, "timestamp": "2026-01-05T12:00:00Z"}
+    (sessions / "one.jsonl").write_text(json.dumps({**turn, "cwd": str(folder)}) + "\n")
+    page = memo("learn", cwd=folder)
+    assert "User: prices in €" in page
+    step = shlex.split(page.rpartition("Run: ")[2].replace("<your line>", "prices in euros"))
+    assert run(step, cwd=folder).startswith("Saved as #0.")
+    assert "folder:~/acme, 1 note" in memo("projects")
+
+
 def check_a_project_and_sync_through_a_folder():
     for name in ("shop/.git", "place"):
         (HOME / name).mkdir(parents=True)
     (HOME / "shop/.git/HEAD").touch()
     event = {"source": "startup", "cwd": str(HOME / "shop")}
     assert "Pinned #g112" in memo("hook", "--projects", stdin=json.dumps(event))
+    memo("note", "a fact of the shop", cwd=HOME / "shop")
     assert "shop: " in memo("projects")
     assert "114 went out" in memo("sync", "place")
     assert memo("sync") == "Nothing new.\n"
