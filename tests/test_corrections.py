@@ -271,7 +271,7 @@ def test_restore_leaves_one_version_standing_also_of_what_was_restored_before(ho
 def test_restore_of_a_range_undoes_its_retirement_and_no_older_correction(home):
     before = home.fill(240).fill(["[replaces #20] newer"]).standing()
     home.ok("retire", "16-230")
-    assert "And 194 more." in home.ok("restore", "16-230")
+    assert "And 194 more.\nLeft as corrected or moved: #20." in home.ok("restore", "16-230")
     assert home.standing() == before
     total = len(home.rows())
     home.ok("restore", "16-230")
@@ -281,6 +281,17 @@ def test_restore_of_a_range_undoes_its_retirement_and_no_older_correction(home):
 def test_restore_of_a_range_with_no_retirement_undoes_its_corrections(home):
     home.fill(["a", "b", "[replaces #0] c", "[replaces #1] d"]).ok("restore", "0-1")
     assert home.standing() == ["a", "b"]
+
+
+def test_restore_keeps_apart_two_facts_that_were_corrected_to_the_same_words(home):
+    home.fill(["make api", "make web", "[replaces #0] by CI", "[replaces #1] by CI"]).ok("restore", "0", "1")
+    assert home.standing() == ["make api", "make web"]
+
+
+def test_restore_of_a_range_brings_back_no_moved_note(home):
+    home.fill(["a", "b", "[replaces #1] [retired] moved to a project"]).ok("retire", "0-1")
+    home.ok("restore", "0-1")
+    assert home.standing() == ["a"]
 
 
 def old_store(home, total=64):
