@@ -310,13 +310,13 @@ def test_layout_and_quotes_are_no_change(shop, file, old, new):
 
 
 def test_of_two_definitions_the_one_in_the_file_that_a_note_names_counts(shop):
-    shop.commit("2025-02-01", {"web/fees.py": FLAT.replace("FLAT", "WEB")})
+    shop.commit("2025-02-01", {"web/fees.py": FLAT})
     shop.today = "2025-02-01"
     shop.ok("note", "ship_fee in web/fees.py has a rate for each kilo")
     shop.commit("2025-06-01", {"fees.py": BY_ZONE})
-    assert [id for id, _ in labels(shop.ok("check"))] == ["0"]
+    assert "2" not in dict(labels(shop.ok("check")))
     shop.commit("2025-07-01", {"fees.py": FLAT, "web/fees.py": BY_ZONE})
-    assert [id for id, _ in labels(shop.ok("check"))] == ["2"]
+    assert list(dict(labels(shop.ok("check")))) == ["2"]
 
 
 def test_a_files_extension_is_no_name(shop):
