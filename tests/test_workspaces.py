@@ -119,14 +119,15 @@ def test_a_plain_folder_under_a_repository_of_dotfiles_is_a_project(set_up):
 
 
 def test_a_renamed_folder_finds_its_notes_by_use_and_can_be_detached(set_up):
-    go_to(set_up, "acme").ok("init", "--project")
-    set_up.ok("note", "acme pays late")
-    set_up.cwd.rename(set_up.path / "apex")
-    assert "pays late" not in session_in(set_up, "apex")
+    for path in ("clients", "clients/acme"):
+        go_to(set_up, path).ok("init", "--project")
+        set_up.ok("note", f"a fact of {path}")
+    set_up.cwd = set_up.cwd.rename(set_up.path / "clients/apex")
     set_up.ok("projects", "--use", "acme")
-    assert set_up.standing() == ["acme pays late"]
+    assert set_up.standing() == ["a fact of clients/acme"]
     set_up.ok("projects", "--detach")
-    assert "pays late" not in session_in(set_up, "apex")
+    assert "a fact of" not in session_in(set_up, "clients/apex")
+    assert go_to(set_up, "clients").standing() == ["a fact of clients"]
 
 
 @pytest.mark.parametrize("origin", [None, SHOP])
