@@ -101,7 +101,7 @@ def test_a_session_gets_its_own_folders_store_and_names_one_above_but_a_compacti
     assert "pays late" in session_in(set_up, "acme/docs", source="compact")
     inner = session_in(set_up, "acme/docs")
     assert "pays late" not in inner
-    assert "notes of their own: ..." in inner
+    assert f"notes of their own: {set_up.path}/acme." in inner
 
 
 @pytest.mark.parametrize("path", ["", "..", "temporary"])
@@ -136,6 +136,7 @@ def test_a_folders_notes_follow_it_into_git_init_but_not_into_a_clone(set_up, or
     set_up.ok("note", "uses pnpm")
     shutil.rmtree(set_up.cwd)
     set_up.repository("shop", origin)
+    assert set_up.standing() == ([] if origin else ["uses pnpm"])
     start = set_up.event(source="startup")
     assert ("#0 2026-03-01 uses pnpm" in start) == (origin is None)
     assert ("projects --use shop-" in start) == (origin is not None)
@@ -169,3 +170,16 @@ def test_projects_counts_the_notes_that_stand_as_the_start_does(home):
     project(home, "shop").ok("note", "port 3000")
     home.ok("note", "--replaces", "0", "port 4000")
     assert "no origin, 1 note, " in home.ok("projects")
+
+
+@pytest.mark.parametrize(("path", "origin"), [("legal", SHOP), ("legal/case", None)])
+def test_a_new_store_in_or_below_a_private_folder_is_private(set_up, place, path, origin):
+    session_in(set_up, "legal")
+    set_up.ok("config", "AUTO_SYNC=off")
+    if origin:
+        set_up.git("init")
+        set_up.git("remote", "add", "origin", origin)
+    session_in(set_up, path)
+    set_up.ok("note", "confidential")
+    go_to(set_up, "").ok("sync", place)
+    assert holders("confidential", place) == []
