@@ -406,3 +406,9 @@ def test_an_mcp_reply_names_no_flag_that_gemini_would_then_deny(project):
     answer = project.spawn("mcp", stdin=json.dumps(batch).encode()).out
     assert "it is g2" in answer
     assert "--" not in answer
+
+
+def test_a_subagent_is_told_of_a_move_too(project):
+    project.reads("a.py", "pass", agent_id="helper")
+    repository(project, "lib")
+    assert "plain ids have changed" in project.reads("a.py", "pass", agent_id="helper")
