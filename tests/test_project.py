@@ -280,7 +280,15 @@ def test_only_a_store_that_held_a_text_gets_its_fingerprint_and_no_other_takes_t
     assert not (project.store / "REDACTED").exists()
     assert "was redacted" in project.refused("--global", "note", "a project fact")
     (project.path / "lines.txt").write_text("2026-03-01 a project fact\n")
-    assert "Redacted #2 of the global memory" in project.ok("--global", "import", project.path / "lines.txt")
+    assert project.ok("--global", "import", project.path / "lines.txt").startswith("Imported 0 notes.")
+    other = project.other("other").fill(["a project fact"])
+    assert "Redacted #2 of the global memory" in project.ok("--global", "merge", other.store)
+
+
+def test_redact_names_the_same_text_under_another_date_in_any_store(project):
+    project.today = "2026-03-02"
+    project.ok("note", "a global fact")
+    assert "is still in #g1 of the global memory" in project.ok("redact", "1", "--yes")
 
 
 def test_the_global_log_does_not_name_the_project_that_a_note_was_moved_to(project):
