@@ -60,7 +60,7 @@ def test_each_agents_transcripts_give_the_users_words_once_and_nothing_that_the_
     ):
         assert said(page).count(words) == 1
     assert re.findall(NEVER_SHOWN, page) == []
-    assert project(shop, "blog").ok("learn") == DONE
+    assert project(shop, "blog").ok("learn") == "No session of this project was found on this machine.\n" + DONE
 
 
 def test_one_call_saves_the_notes_with_their_dates_and_prints_the_next_page(shop):
@@ -184,6 +184,9 @@ def test_it_counts_as_a_start_in_a_plain_folder(home):
     home.cwd = home.path / "acme"
     home.cwd.mkdir()
     say(home, "acme pays late")
+    say(home, "after cd", folder=home.cwd / "src")
+    say(home, "started below", folder=home.cwd / "src", session="another")
+    assert said(home.ok("learn")) == ["acme pays late", "after cd"]
     home.ok(*learn_words(home.ok("learn"), "acme pays late"))
     assert home.standing("--global") == []
 
@@ -192,9 +195,10 @@ def test_a_private_session_and_its_fork_are_left_out(shop):
     shop.spawn("hook", stdin=json.dumps({"session_id": "private"}).encode(), MEMO_HOOKS="off")
     for session in ("private", "a-fork"):
         say(shop, "confidential", session=session)
-    say(shop, "public", session="a-fork")
+    say(shop, "public", session="a-fork", day="2026-02-20")
     shutil.rmtree(shop.store / ".cache", ignore_errors=True)
     assert said(shop.ok("learn")) == ["public"]
+    assert said(shop.ok("learn", "--since", "30d")) == ["public"]
 
 
 def test_a_credential_gives_way_to_a_mark_wherever_it_is_repeated(shop):
@@ -252,7 +256,7 @@ def test_a_file_that_goes_away_between_pages_loses_no_place(shop):
     page = shop.ok("learn")
     assert "goes on in the next page" in page
     path.rename(shop.path / "away")
-    assert shop.ok(*learn_words(page)) == DONE
+    assert shop.ok(*learn_words(page)).endswith(DONE)
     (shop.path / "away").rename(path)
     assert [text[:5] for text in said("".join(all_pages(shop)))] == ["turn1", "turn2"]
 
@@ -262,9 +266,9 @@ def test_since_leaves_out_older_sessions_and_keeps_them_for_later(shop):
     say(shop, "began", session="resumed")
     say(shop, "resumed", session="resumed", day="2026-02-20")
     pages = all_pages(shop, "--since", "30d")
-    assert said(pages[0]) == ["began", "resumed"]
+    assert said(pages[0]) == ["resumed"]
     assert "--since 2026-01-30 " in pages[0]
-    assert said(shop.ok("learn")) == ["old"]
+    assert sorted(said(shop.ok("learn"))) == ["began", "old"]
 
 
 @pytest.mark.parametrize(("start", "newline"), [("", "\n"), ("\ufeff", "\r\n")])
@@ -288,9 +292,11 @@ def test_a_folder_of_prose_shows_no_credential_and_counts_what_is_no_text(shop):
     (shop.cwd / "docs/a.md").write_text(
         f"| Host | Password |\n|---|---|\n| db | {password} |\n\n## Password\n\n{password[::-1]}\n"
     )
+    (shop.cwd / "docs/.env").write_text("DB=plain")
     (shop.cwd / "docs/b.png").write_bytes(b"\x89PNG\0")
     page = shop.ok("learn", "--from", "docs")
     assert page.count("[credential]") == 2
+    assert "DB=" not in page
     assert "Not read: 1 file over 4 MB or not UTF-8 text." in page
     assert "Check the path" in shop.refused("learn", "--from", "nowhere")
 
@@ -314,3 +320,42 @@ def test_a_review_and_an_import_of_long_prose_point_to_it_but_no_agent_may_run_i
     assert "memo learn --from " in shop.ok("import", "--dry-run", "bugs.md")
     assert "memo learn" in shop.ok("check", "--all")
     assert "learn" not in memo.everyday_names()
+
+
+def test_a_credential_that_a_question_gave_away_stays_hidden_on_later_pages(shop):
+    password = "q8Zr" + "T2xw9LpK4v"
+    say(shop, "log in", "What is the password?")
+    for words in (password, "x" * 900, "y" * 900, "z" * 900, f"use {password} again"):
+        say(shop, words)
+    shop.ok("config", "PART_CHARS=2400")
+    pages = all_pages(shop)
+    assert len(pages) > 3
+    assert [words for words in said("".join(pages)) if len(words) < 99] == [
+        "log in",
+        "[credential]",
+        "use [credential] again",
+    ]
+
+
+@pytest.mark.parametrize("start", ["[pin] 2026-01-01", "- 2026-01-01: [Pin]", "2026-01-01T10:00 [pin]"])
+def test_the_date_and_the_marks_may_come_in_either_order(shop, start):
+    say(shop, "anything")
+    shop.ok(*learn_words(shop.ok("learn"), f"{start} never push"))
+    assert shop.ok("show") == "#0 2026-01-01 [pin] never push\n"
+
+
+def test_a_nested_project_that_has_been_deleted_stays_another_project(shop):
+    here = shop.cwd
+    say(project(shop, "shop/vendor"), "of the vendor")
+    shutil.rmtree(shop.cwd)
+    shop.cwd = here
+    assert said(shop.ok("learn")) == []
+
+
+def test_only_a_programs_own_elements_are_taken_out_of_the_users_words(shop):
+    say(shop, "<date-picker>x</date-picker> is banned <ide_selection>code</ide_selection>")
+    add_to_session(shop.path, "session-2026-01-05", turn(shop.cwd, "", "", output="torn").split("\n")[1][:-50])
+    say(shop, "joined to a torn line")
+    page = shop.ok("learn")
+    assert said(page) == ["<date-picker>x</date-picker> is banned"]
+    assert "1 torn line" in page
