@@ -384,6 +384,10 @@ def test_an_upgrade_makes_no_set_up_and_puts_back_nothing_that_the_owner_has_tak
     settings = json.loads((home.path / SETTINGS["claude"]).read_text())
     write(home.path / SETTINGS["claude"], json.dumps({**settings, "permissions": {}}))
     assert home.ok("setup", "--upgrade") == "Nothing to change.\n"
+    del settings["hooks"]["PostToolUse"], settings["sandbox"]
+    settings["permissions"]["allow"] = [rule for rule in settings["permissions"]["allow"] if "--global" not in rule]
+    write(home.path / SETTINGS["claude"], json.dumps(settings))
+    assert home.ok("setup", "--upgrade") == "Nothing to change.\n"
 
 
 def test_doctor_says_that_the_hooks_were_deleted(home):
