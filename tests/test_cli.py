@@ -165,8 +165,8 @@ def test_binding_options_without_argparse_agrees_with_argparse():
         assert bound == {key: value for key, value in parsed.items() if value}
 
 
-def test_help_lists_the_agents_commands_apart_from_the_owners(home):
-    agents, _, owners = home.spawn("--help").out.partition("The owner's commands:")
-    assert "\n  confirm " in agents
-    assert "\n  redact " in owners
-    assert "background" in home.spawn("sync", "--help").out
+def test_help_leads_with_what_an_owner_needs_and_lists_every_command_once(home):
+    groups = [re.findall(r"(?m)^  ([a-z]+) ", group) for group in home.spawn("--help").out.split("\n\n")[2:]]
+    assert groups[0] == ["setup", "learn", "show", "search", "sync", "redact", "doctor"]
+    assert set(groups[1]) == set(memo.everyday_names()) - {"show", "search"}
+    assert sorted(name for group in groups for name in group) == sorted(memo.COMMANDS)

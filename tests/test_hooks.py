@@ -216,7 +216,7 @@ def test_old_sessions_are_pruned_once_a_day(past):
     os.utime(new, (0, 0))
     past.hook(session_id="newer")
     assert new.exists()
-    memo.Store(str(past.store)).prune_sessions("2999-01-01")
+    memo.prune_sessions(memo.Store(str(past.store)), "2999-01-01")
     assert not new.exists()
 
 
