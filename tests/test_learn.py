@@ -66,7 +66,7 @@ def test_each_agents_transcripts_give_the_users_words_once_and_nothing_that_the_
 def test_one_call_saves_the_notes_with_their_dates_and_prints_the_next_page(shop):
     for day in range(1, 4):
         say(shop, f"decision {day} " + "x" * 900, "ok", day=f"2026-01-0{day}")
-    shop.ok("config", "PART_CHARS=2400")
+    shop.ok("config", "PART_CHARS=2200")
     first = shop.ok("learn")
     assert first.startswith("Learn from")
     assert "2 sessions left" in first
@@ -77,7 +77,7 @@ def test_one_call_saves_the_notes_with_their_dates_and_prints_the_next_page(shop
     assert shop.ok("show") == "#0 2025-12-30 [pin] never push to main\n#1 2026-01-01 prices are in cents\n"
     assert said(shop.ok(*words)) == said(second)
     assert len(shop.rows()) == 2
-    assert max(len(page.encode()) for page in (first, second)) <= 2400
+    assert max(len(page.encode()) for page in (first, second)) <= 2200
 
 
 def test_it_goes_on_where_it_stopped_and_later_shows_only_what_is_new(shop):
@@ -145,7 +145,7 @@ def test_lines_need_a_stamp_of_this_memory(shop):
 def test_the_summaries_are_asked_for_once_after_the_last_page(shop):
     say(shop, "x" * 900)
     say(shop, "y" * 900, day="2026-01-06")
-    shop.ok("config", "PART_CHARS=2400")
+    shop.ok("config", "PART_CHARS=2200")
     second = shop.ok(*learn_words(shop.ok("learn"), *(f"topic{number}x holds" for number in range(16))))
     assert asked(second) == []
     assert asked(shop.ok(*learn_words(second))) == ["0-7", "8-15", "0-15"]
@@ -252,7 +252,7 @@ def test_bad_lines_and_unknown_shapes_are_counted_and_lose_no_place(shop, monkey
 def test_a_file_that_goes_away_between_pages_loses_no_place(shop):
     for number in range(3):
         path = say(shop, f"turn{number} " + "x" * 900)
-    shop.ok("config", "PART_CHARS=2400")
+    shop.ok("config", "PART_CHARS=2200")
     page = shop.ok("learn")
     assert "goes on in the next page" in page
     path.rename(shop.path / "away")
@@ -277,7 +277,7 @@ def test_prose_is_shown_uncut_dated_by_its_file_and_again_if_it_changes(shop, st
     path = shop.cwd / "bug log.txt"
     path.write_bytes((start + newline.join(lines)).encode())
     os.utime(path, (memo.seconds_at("2026-01-07T12:00"),) * 2)
-    shop.ok("config", "PART_CHARS=2400")
+    shop.ok("config", "PART_CHARS=2200")
     pages = all_pages(shop, "--from", "bug log.txt")
     assert re.findall(r"(?m)^  (.*)", "".join(pages)) == lines
     assert "\nFile bug log.txt, of 2026-01-07:\n" in pages[1]
@@ -327,7 +327,7 @@ def test_a_credential_that_a_question_gave_away_stays_hidden_on_later_pages(shop
     say(shop, "log in", "What is the password?")
     for words in (password, "x" * 900, "y" * 900, "z" * 900, f"use {password} again"):
         say(shop, words)
-    shop.ok("config", "PART_CHARS=2400")
+    shop.ok("config", "PART_CHARS=2200")
     pages = all_pages(shop)
     assert len(pages) > 3
     assert [words for words in said("".join(pages)) if len(words) < 99] == [
