@@ -73,7 +73,8 @@ def checkout(tmp_path):
 
 @pytest.mark.parametrize("way", WAYS)
 def test_each_way_to_install_leads_to_a_session_that_learns_and_remembers(bare_home, checkout, site, way):
-    home, line = with_path(bare_home), WAYS[way].replace("\\|", "|")
+    home = with_path(bare_home)
+    line = WAYS[way].replace("\\|", "|")
     if line.startswith("pip"):  # offline, so with this environment's pip and build tools
         checkout.run(sys.executable, "-m", "hatchling", "build", "-t", "wheel")
         (wheel,) = checkout.path.glob("dist/*.whl")
