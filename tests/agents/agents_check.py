@@ -1,11 +1,24 @@
-"""What the model really receives from each of the eight agents. `tests/agents/run` runs this."""
+"""What the model really receives from each of the nine agents. `tests/agents/run` runs this."""
 
 import json
 import re
 
 import pytest
 from mock_model import SUMMARY, strings
-from real_agents import REAL_AGENTS, Claude, Codex, Copilot, Gemini, Kilo, Opencode, Pi, Qwen, merge_json, write
+from real_agents import (
+    REAL_AGENTS,
+    Claude,
+    Codex,
+    Copilot,
+    Gemini,
+    Kilo,
+    Opencode,
+    Opencode2,
+    Pi,
+    Qwen,
+    merge_json,
+    write,
+)
 from support import covered
 
 HEADING, BLOCK = "Your memory from earlier sessions", "You have a permanent memory"
@@ -16,6 +29,7 @@ ERROR = "ManifestSkewError: checksum mismatch in vendored wheelhouse"
 ERROR_FACT = f"'{ERROR}' means a stale mirror: delete the build folder"
 DECISION = "Prices are always whole cents, never floats."
 WITH_TRANSCRIPTS = Claude, Codex, Gemini, Qwen, Copilot, Pi
+RULE = "never push straight to the release branch"
 # So long that a compaction keeps none of it. Gemini would discard an answer that repeats itself.
 LONG_ANSWER = "an early answer " + " ".join(str(number**3) for number in range(1000))
 HIDDEN_COMMANDS = {
@@ -55,6 +69,15 @@ def agent(request, tmp_path):
 def project_log(agent):
     (log,) = (agent.home.path / ".optmem/projects").glob("*/LOG.txt")
     return log.read_text()
+
+
+def for_the_session(*turns):
+    """Codex's terminal asks for a title with tools on offer, and that request would take a turn."""
+    return [{**turn, "needs": HEADING} for turn in turns]
+
+
+def pin(agent, text):
+    assert agent.home.spawn("--global", "note", "--pin", text).status == 0
 
 
 def assert_has_past_once(run):
@@ -120,7 +143,7 @@ def test_a_tool_call_brings_the_past_back_after_an_automatic_compaction(agent):
     assert_has_past_once(run)
 
 
-@only(Opencode, Kilo)
+@only(Opencode, Opencode2, Kilo)
 def test_the_past_adds_no_second_system_message(agent):
     agent.use_chat_completions()
     agent.set_up()
@@ -153,10 +176,56 @@ def test_the_person_sees_our_lines_and_the_model_does_not(agent):
     agent.set_up()
     path = agent.home.cwd / "billing/ledger_totals.py"
     write(path, "def total(amounts):\n    return sum(amounts)\n")
-    run = agent.converse([TASK], [agent.read(path), {"text": "done"}])
+    run = agent.converse([TASK], for_the_session(agent.read(path), {"text": "done"}))
     for line in ("200 notes in the global memory", 'memo recalled #g5 "the invoice', 'memo recalled #g6 "billing'):
-        assert line.replace(" ", "") in run.output.replace(" ", "")
+        assert run.shows(line)
         assert sum(run.counts(line)) == 0
+
+
+@only(Claude, Codex, Gemini)
+def test_the_person_sees_each_write_and_the_model_pays_nothing_for_that(agent):
+    agent.set_up()
+    pin(agent, RULE)
+    script = [{"shell": f"{agent.memo} note 'prices are whole cents'"}, {"shell": f"{agent.memo} retire g200"}]
+    run = agent.converse(["work"], for_the_session(*script, {"text": "done"}))
+    for line in ('memo saved #0 "prices are', 'memo retired the pin #g200 "never push'):
+        assert run.shows(line)
+        assert sum(run.counts(line)) == 0
+
+
+@only(Claude, Codex, Copilot)
+def test_a_subagent_starts_with_the_pins_and_not_the_past(agent):
+    agent.set_up()
+    pin(agent, RULE)
+    run = agent.run("hand this over", agent.delegate("count the files"), agent.allow_shell)
+    subagent = run.without("hand this over")
+    assert subagent.counts(RULE) == [1]
+    assert subagent.counts("fact198") == [0]
+    assert run.count(RULE) == 1
+
+
+@only(Claude)
+def test_a_compacted_subagent_gets_the_pins_again_and_not_the_past(agent):
+    agent.set_up()
+    pin(agent, RULE)
+    work = [{"shell": "echo one"}, {"shell": "echo two"}, {"shell": "echo three", "tokens": 990_000}]
+    script = [*agent.delegate("count the files"), *work, {"text": f"<summary>{SUMMARY}</summary>"}]
+    run = agent.run("hand this over", script, agent.allow_shell)
+    subagent = run.without("hand this over")
+    assert subagent.count(SUMMARY) == 1
+    assert subagent.count(RULE) == 1
+    assert subagent.count("fact198") == 0
+
+
+@only(Codex)
+def test_a_session_without_the_daemon_is_private_while_a_daemon_runs(agent):
+    write(agent.home.path / ".codex/config.toml", "\n".join(agent.terminal_settings) + "\n")
+    agent.set_up()
+    line = f"{agent.program} app-server daemon start && MEMO_HOOKS=off {agent.program} --no-daemon"
+    run = agent.isolated(["/bin/sh", "-c", line], agent.env, [{"text": "done"}], [TASK])
+    assert any(run.counts(TASK))
+    assert not any(run.counts(HEADING))
+    assert not any(run.counts(OLD_FACT))
 
 
 def test_a_note_on_a_file_comes_once_after_the_file_is_read(agent):
@@ -178,6 +247,14 @@ def test_a_note_on_an_error_comes_once_after_a_command_fails(agent):
     assert ERROR in run.tool_outputs()[0]
     assert run.count(ERROR_FACT, request=0) == 0
     assert run.counts(f"Recalled #g7 2026-03-01 {ERROR_FACT}") == [0, 1, 1]
+
+
+@only(Copilot)
+def test_a_note_on_a_file_comes_after_a_tool_fails_to_read_it(agent):
+    agent.set_up()
+    run = agent.run("continue", [agent.read(agent.home.cwd / "billing/ledger_totals.py")])
+    assert "does not exist" in run.tool_outputs()[0]
+    assert run.counts(f"Recalled #g6 2026-03-01 {FILE_FACT}") == [0, 1]
 
 
 def test_a_note_on_a_command_comes_after_it_succeeds_but_not_if_our_search_has_shown_it(agent):
@@ -209,6 +286,43 @@ def test_sixteen_notes_their_nap_and_a_later_note_need_no_approval(agent):
     assert "topic15" in project_log(agent)
     assert "it's later" in project_log(agent)
     assert "topic" not in agent.home.log.read_text()
+
+
+@only(*(kind for kind in REAL_AGENTS if kind.asks_first))
+def test_several_plain_calls_in_one_command_need_no_approval(agent):
+    agent.set_up()
+    calls = "{0} note 'topic{1} is open'{2}{0} note 'topic{1} is shut'"
+    agent.work([{"shell": calls.format(agent.memo, id, joint)} for id, joint in enumerate(["; ", " && ", "\n"])])
+    assert re.findall(r"topic\d is \w+", project_log(agent)) == [
+        f"topic{id} is {state}" for id in range(3) for state in ("open", "shut")
+    ]
+
+
+@only(Copilot)
+def test_the_past_a_note_and_other_commands_all_work_in_the_sandbox(agent):
+    agent.use_sandbox()
+    agent.set_up()
+    run = agent.work([{"shell": "echo one two"}, {"shell": f"{agent.memo} note plain"}])
+    assert_has_past_once(run)
+    assert "one two" in run.tool_outputs()[0]
+    assert "plain" in project_log(agent)
+    assert '"sandboxApplied":"true"' in next((agent.home.path / ".copilot").rglob("events.jsonl")).read_text()
+
+
+@only(Copilot)
+def test_other_commands_run_when_memo_is_missing(agent):
+    agent.set_up()
+    (agent.home.path / ".optmem/memo").unlink()
+    run = agent.work([{"shell": "echo one two"}])
+    assert "one two" in run.tool_outputs()[0]
+
+
+@only(Gemini)
+def test_a_global_note_runs_after_the_server_has_saved_one(agent):
+    agent.set_up("--mcp")
+    through_server = {"tool": "note", "args": {"text": "through the server", "global": True}}
+    run = agent.work([through_server, {"shell": f"{agent.memo} --global note 'through the shell'"}])
+    assert "Saved as #201." in run.tool_outputs()[1]
 
 
 def test_redact_is_not_approved_and_a_whole_part_of_wake_arrives(agent):

@@ -11,7 +11,7 @@ A script lists the model's turns:
 
 A turn's "tokens" is the input size to report, which can trigger a compaction, and its "thought" is sent first, as
 thinking. Only a request that offers tools takes a turn; any other (a title, some agents' compactions) is answered
-with SUMMARY.
+with SUMMARY. A turn with "needs" is left for a request that holds that text, so a subagent can't take its parent's.
 """
 
 import json
@@ -29,7 +29,7 @@ from terminal import converse
 
 PORT = 18080
 SUMMARY = "the gist of it all"
-SHELL_TOOLS = {"Bash": "command", "bash": "command", "exec_command": "cmd", "run_shell_command": "command"}
+SHELL_TOOLS = {**dict.fromkeys(("Bash", "bash", "shell", "run_shell_command"), "command"), "exec_command": "cmd"}
 
 
 def strings(value):
@@ -73,6 +73,13 @@ def shell_arguments(body, shell, command):
         if tool.get("name") == shell and "description" in tool.get("input_schema", {}).get("required", ()):
             arguments["description"] = "a command"
     return arguments
+
+
+def take_turn(script, body):
+    for at, turn in enumerate(script):
+        if any(turn.get("needs", "") in text for text in strings(body)):
+            return script.pop(at)
+    return {"text": "ok"}
 
 
 def resolve(turn, body):
@@ -190,7 +197,7 @@ class Handler(BaseHTTPRequestHandler):
             return self.answer({"input_tokens": 100, "totalTokens": 100})
         if offered_tools(body):
             server.requests.append(body)
-            turn = resolve(server.script.pop(0), body) if server.script else {"text": "ok"}
+            turn = resolve(take_turn(server.script, body), body)
         if path.endswith("/messages"):
             return self.answer(anthropic(body, turn, time.time_ns()))
         if path.endswith("/responses"):

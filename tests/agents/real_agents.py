@@ -41,6 +41,15 @@ class Run:
         """How often each request has a text."""
         return [self.count(text, request) for request in range(len(self.requests))]
 
+    def without(self, text):
+        """The same run, with only the requests that lack a text."""
+        requests = [request for request, count in zip(self.requests, self.counts(text)) if not count]
+        return Run(self.status, self.output, requests)
+
+    def shows(self, line):
+        """Whether the terminal drew a line, however it spaced and wrapped it."""
+        return line.replace(" ", "") in self.output.replace(" ", "")
+
     def tool_outputs(self):
         return list(mock_model.tool_outputs(self.requests[-1]))
 
@@ -69,14 +78,19 @@ class RealAgent:
         home.git("init")
         home.install()
         self.memo = home.tool[0]
-        self.program = str(PACKAGES / "pkgs" / self.name / "node_modules/.bin" / self.name)
+        self.program = str(PACKAGES / "pkgs" / self.name / "node_modules/.bin" / self.command)
         self.configure()
+
+    @property
+    def command(self):
+        """The program's name, which is also what `memo setup` calls it."""
+        return self.name
 
     def configure(self):
         """Point the agent's own settings at the mock model."""
 
     def set_up(self, *options):
-        assert self.home.spawn("setup", self.name, *options).status == 0
+        assert self.home.spawn("setup", self.command, *options).status == 0
 
     def read(self, path):
         """The model's turn that reads a file."""
@@ -132,6 +146,10 @@ class Claude(RealAgent):
     def arguments(self, prompt, more):
         return ["-p", prompt, *more]
 
+    def delegate(self, task):
+        """The model's turns that hand a task to a subagent, and wait for it."""
+        return [{"tool": "Agent", "args": {"description": "a task", "prompt": task, "run_in_background": False}}]
+
     def compact(self):
         self.run("/compact", [{"text": mock_model.SUMMARY}], self.resume)
         return self.run("go on", arguments=self.resume)
@@ -151,9 +169,12 @@ class Codex(RealAgent):
     ready = "OpenAI Codex"
 
     @property
+    def terminal_settings(self):
+        return [*self.settings, f'projects={{"{self.home.cwd}"={{trust_level="trusted"}}}}']
+
+    @property
     def terminal_arguments(self):
-        settings = [*self.settings, f'projects={{"{self.home.cwd}"={{trust_level="trusted"}}}}']
-        return [word for setting in settings for word in ("-c", setting)]
+        return [word for setting in self.terminal_settings for word in ("-c", setting)]
 
     @property
     def fork(self):
@@ -165,6 +186,11 @@ class Codex(RealAgent):
 
     def read(self, path):
         return {"shell": f"cat {path}"}
+
+    def delegate(self, task):
+        spawn = {"task_name": "a_task", "message": task, "fork_turns": "none"}  # or it would inherit the past
+        wait = {"tool": "wait_agent", "args": {}, "needs": '"fork_turns": "none"'}
+        return [{"tool": "spawn_agent", "args": spawn}, wait]
 
     def set_up(self, *options):
         super().set_up(*options)
@@ -229,6 +255,15 @@ class Opencode(RealAgent):
         return ["run", *more, prompt]
 
 
+class Opencode2(Opencode):
+    name, command = "opencode2", "opencode"
+    read_argument = "path"
+
+    def compact(self):
+        self.run("go on", [{"text": "full", "tokens": 5_000_000}], self.resume)
+        return self.run("go on", [{"text": f"## Objective\n{mock_model.SUMMARY}"}], self.resume)  # it checks the form
+
+
 class Pi(RealAgent):
     name, resume, env = "pi", ["--continue"], {"PI_OFFLINE": "1"}
     files = [".pi/agent/AGENTS.md", ".pi/agent/extensions/memo.js", ".pi/agent/mcp.json"]
@@ -268,6 +303,14 @@ class Copilot(RealAgent):
 
     def arguments(self, prompt, more):
         return ["--disallow-temp-dir", *more, "-p", prompt]  # or a scratch home in /tmp would be in reach
+
+    def delegate(self, task):
+        arguments = {"name": "worker", "description": "a task", "prompt": task, "agent_type": "general-purpose"}
+        return [{"tool": "task", "args": {**arguments, "mode": "sync"}}]
+
+    def use_sandbox(self):
+        self.home.env["PATH"] += ":/usr/sbin"  # for iptables
+        merge_json(self.home.path / ".copilot/settings.json", {"sandbox": {"enabled": True}})
 
     def compact(self):
         self.run("/compact", [{"text": mock_model.SUMMARY}], self.resume)
@@ -309,4 +352,4 @@ class Kilo(Opencode):
     files = [settings_file, ".config/kilo/AGENTS.md", ".config/kilo/plugins/memo.js"]
 
 
-REAL_AGENTS = [Claude, Codex, Gemini, Opencode, Pi, Copilot, Qwen, Kilo]
+REAL_AGENTS = [Claude, Codex, Gemini, Opencode, Opencode2, Pi, Copilot, Qwen, Kilo]
