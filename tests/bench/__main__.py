@@ -18,6 +18,7 @@ from costs import costs, needless_hints
 from learning import learning
 from overtaken import overtaken
 from quality import retrieval, unasked
+from releases import releases
 from support import ROOT
 from syncing import fleets, sync
 from timing import QUESTION, Bench
@@ -32,6 +33,7 @@ PARTS = {
     "check": [],
     "learn": [],
     "times": [],
+    "release": [],
     "sync": [],
     "bulk": [],
 }
@@ -94,6 +96,8 @@ def main() -> None:
             bench = Bench(scratch / "times", python)
             for total in options.sizes:
                 bench.commands(facts, total)
+        if "release" in parts:
+            releases(facts, scratch, python)
         if "sync" in parts:
             for total in sorted({10_000, 100_000}.intersection(options.sizes)):
                 sync(facts, scratch, python, total)

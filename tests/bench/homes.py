@@ -55,13 +55,14 @@ def build_store(store: Path, facts: list[str], total: int) -> None:
 class ScratchHome:
     """memo installed and set up for Claude Code, in a folder of its own."""
 
-    def __init__(self, folder: Path, python: str) -> None:
+    def __init__(self, folder: Path, python: str, source: Path | None = None) -> None:
+        """`source` is a folder with another release's files."""
         self.home, self.python = folder, python
         self.env = {"HOME": str(folder), "PATH": os.environ["PATH"], "PYTHON": python, "LANG": "C.UTF-8"}
         self.tool = str(folder / ".optmem/memo")
         self.store = folder / ".optmem/memory"
         folder.mkdir()
-        self.run(["sh", str(ROOT / "install.sh")])
+        self.run(["sh", str((source or ROOT) / "install.sh")])
         self.memo("setup", "claude")
         events = json.loads((folder / ".claude/settings.json").read_text())["hooks"]
         self.hooks = {event: groups[0]["hooks"][0]["command"].split() for event, groups in events.items()}
