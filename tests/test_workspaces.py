@@ -86,6 +86,11 @@ def test_a_reader_finds_the_store_that_a_sync_has_brought(home, laptop, place):
     assert "uses pnpm" in laptop.ok("search", "pnpm")
 
 
+def test_config_in_a_folder_that_has_had_no_session_says_that_it_is_no_project(set_up):
+    assert "no project yet" not in set_up.ok("config", "WAKE_LINES=9")
+    assert "the global memory.\nThis folder is no project yet." in go_to(set_up, "acme").ok("config", "WAKE_LINES=9")
+
+
 def test_a_plain_folder_is_a_project_once_a_session_starts_there(set_up):
     session_in(set_up, "clients/acme")
     go_to(set_up, "clients/acme/docs").ok("note", "acme pays late")
