@@ -165,7 +165,7 @@ def test_a_git_in_the_repository_never_runs(home):
     (home.cwd / "git").write_text("#!/bin/sh\necho >ran\n")
     (home.cwd / "git").chmod(0o755)
     home.env["PATH"] = f".::{home.env['PATH']}"
-    home.ok("init", "--project")
+    home.spawn("init", "--project")
     assert not (home.cwd / "ran").exists()
     assert "team/shop" in home.ok("projects")
 
