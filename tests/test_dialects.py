@@ -106,6 +106,8 @@ def test_on_windows_single_quotes_are_not_trusted(monkeypatch, text):
         " --global redact 1",
         " note x; /bin/memo learn",
         " note x || /bin/memo wake",
+        " note x > /bin/memo wake",
+        " note x | /bin/memo wake",
         " note x & /bin/memo wake",
         " note x\r/bin/memo wake",
         " note x\u00a0y",
