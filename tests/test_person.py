@@ -138,3 +138,13 @@ def test_a_long_write_is_counted_but_every_pin_that_it_ends_is_named(home):
         'memo retired the pin #40 "never push" (undo: memo restore 40)',
         "And 35 more: memo show --since today",
     ]
+
+
+def test_a_write_in_the_call_that_moves_to_another_project_is_told(home):
+    home.repository("lib")
+    home.ok("init", "--project")
+    home.ok("note", "--pin", "never push")
+    lib, home.cwd = home.cwd, home.path
+    reply(home)
+    home.cwd = lib
+    assert after(home, "retire", "0")["systemMessage"].startswith("memo retired the pin #0")
