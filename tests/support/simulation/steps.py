@@ -64,6 +64,8 @@ def events_for(world, machine):
 def any_clone(world, machine):
     if machine is world.mate:
         return "shop"
+    if world.has_many_moves and world.choose.random() < 0.7:  # the two between which notes move
+        return world.choose.choice([None, "blog"])
     return world.choose.choice([None, None, "shop", "shop", *machine.origins, *machine.changed, *machine.changed])
 
 
@@ -144,7 +146,7 @@ def write(world, machine):
     standing = [row for row in rows if row["stands"]]
     actions = [correct, correct, retire, pin, redact, nap, confirm, restore, restore]
     if machine is not world.mate and not machine.is_held(clone or "blog"):
-        actions += [move]
+        actions += [move, move, redact] * 5 if world.has_many_moves else [move]
     if world.choose.random() < 0.12:
         note_again(world, machine, clone)
     elif not standing or world.choose.random() < 0.3:

@@ -121,11 +121,11 @@ class Machine(Home):
 
 
 class World:
-    def __init__(self, root, seed, monkeypatch, through_git=False, has_forks=False):
+    def __init__(self, root, seed, monkeypatch, through_git=False, has_forks=False, has_many_moves=False):
         """In a world with forks, the owner runs `projects --use`, and no origin changes."""
         self.has_forks, self.is_fork_merged = has_forks, False
         self.root, self.seed, self.monkeypatch = root, seed, monkeypatch
-        self.through_git = through_git
+        self.through_git, self.has_many_moves = through_git, has_many_moves
         self.place, self.team = root / "place", root / "team"
         self.own = [Machine(root / name) for name in ("desktop", "laptop", "server")]
         self.mate = Machine(root / "teammate")
