@@ -210,6 +210,8 @@ def restore(world, machine, clone, rows, fact):
         for text in {row["text"] for row in rows if row["stands"] and not now[row["id"]]["stands"]}:
             world.end(machine, clone, text)
             world.corrected[fact["text"]].add(text)
+            if fact["text"] in world.redacted:  # on another machine, which will undo this
+                world.revivable.add(text)
         world.write_again(machine, clone, fact["text"], is_restored=True)
 
 
@@ -434,6 +436,8 @@ def use_shop(world, machine):
     world.belongs[SHOP] |= world.belongs[FORK]
     for claim in world.all_claims():
         claim.spaces = {SHOP if space == FORK else space for space in claim.spaces}
+    if not world.rows(machine.store_of("shop")):  # an empty store is not published, so no other machine would learn
+        note(world, machine, "shop")
     sync_inside(world, machine, "shop")
 
 
