@@ -306,3 +306,17 @@ def test_a_clone_keeps_the_store_that_it_found_when_another_clone_has_the_same_l
         home.ok("init", "--project")
     home.cwd = first
     assert home.standing() == ["kept"]
+
+
+def test_the_sync_that_joins_a_private_fork_to_its_project_publishes_nothing_of_it(home, laptop, place):
+    for machine in (home, laptop):
+        project(machine, "shop", SHOP).ok("note", "upstream")
+        project(machine, "fork", "host.example:jo/shop").ok("sync", place)
+    sync_all(home, laptop)
+    laptop.ok("config", "AUTO_SYNC=off")
+    laptop.ok("note", "private")
+    home.ok("projects", "--use", "shop")
+    home.ok("sync")
+    laptop.cwd = laptop.path / "shop"
+    laptop.ok("sync")
+    assert holders("private", place) == []
