@@ -1,7 +1,6 @@
 """Has a released memo write the fixtures that later releases are held to.
 
-git worktree add /tmp/release COMMIT
-python3 tests/record_format.py /tmp/release tests/fixtures/format-N
+python3 tests/record_format.py COMMIT tests/fixtures/format-N
 
 The commands here are those of the newest format. `support.restore` is the reverse of `keep`.
 """
@@ -14,6 +13,9 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+
+from support import FORMAT_4, add_to_session, turn
+from support.source import released_file, short_hash, with_other_home
 
 GLOBAL = [
     "memo wake",
@@ -94,7 +96,13 @@ PROJECT = [
     """echo '{"tool_name": "Bash", "error": "the invoice exporter deadlocks when pgbouncer runs","""
     """ "tool_input": {"command": "make"}}' | memo hook --tool""",
 ]
-AGENTS = ["claude", "codex", "gemini", "opencode", "pi", "copilot", "qwen", "kilo"]
+SET_UPS = [
+    *(f"{agent} --mcp" for agent in ["claude", "codex", "gemini", "opencode", "pi"]),
+    "copilot --one-memory",
+    "qwen",
+    "kilo",
+    "~/AGENTS.md",
+]
 
 # Two machines, each in its own clone of `shop`. Each ends with a note that the other has not got.
 FIRST_NOTES = [
@@ -133,18 +141,6 @@ def teams_story():
     ]
 
 
-# Retiring #0 cuts a clause from each summary above it: from the start of some, and from the middle of another.
-TRIMMED = [
-    "mkdir ../../place",
-    "memo note 'the scratch database is for experiments'",
-    "for n in $(seq 31); do memo note filler $n; done",
-    "memo nap 0-7 'on the scratch database, dropping tables is fine' 8-15 'early fillers'",
-    "memo nap 0-15 'many fillers; on the scratch database, dropping tables is fine'",
-    "memo nap 16-23 'later fillers' 24-31 'last fillers' 16-31 'the second half'",
-    "memo nap 0-31 'on the scratch database, dropping tables is fine; all fillers'",
-    "memo retire 0",
-    "memo sync ../../place",
-]
 # The project is published nowhere until the owner says what its new origin means.
 HELD = [
     "mkdir ../../place",
@@ -155,13 +151,56 @@ HELD = [
     "memo note 'from after the change'",
     "memo sync",
 ]
+
+# `shop` is published and then made private, which the laptop learns from the desk's marker. The plain folder `diary`
+# is private from the start. A sync that is typed in a private project would publish it, so the last ones are not.
+PRIVATE = [
+    ("desk", ["mkdir ../../place", "memo init --project", "memo note 'published before'", "memo sync ../../place"]),
+    ("laptop", ["memo init --project", "memo sync ../../place"]),
+    ("desk", ["memo config AUTO_SYNC=off", "memo note 'kept on the desk'", "mkdir ../diary", "touch ../diary/page"]),
+    ("desk", ["cd ../diary && memo init --project && memo config AUTO_SYNC=off && memo note 'kept in the diary'"]),
+    ("desk", ["cd && memo sync"]),
+    ("laptop", ["cd && memo sync", "memo note 'kept on the laptop'", "cd && memo sync"]),
+]
+# A note goes to the wrong project, is redacted there, and is saved in the right one. Format 5 refuses the last step.
+TWIN = [
+    "mkdir ../../place",
+    "memo init --project",
+    "memo note 'the blog is deployed on Fridays'",
+    "memo sync ../../place",
+    "memo redact 0 --yes",
+    "git init -q ../blog && cd ../blog && git remote add origin host.example:team/blog && memo init --project",
+    "cd ../blog && memo note 'the blog is deployed on Fridays'",
+    "memo sync",
+]
+# The second session copies the folder's store for the repository, and leaves the first store behind.
+START = """echo '{"source": "startup"}' | memo hook --agent claude --projects"""
+GIT_INIT = [
+    "memo setup claude",
+    "mkdir ../draft",
+    f"cd ../draft && {START} && memo note 'from before git init'",
+    f"cd ../draft && git init -q && {START} && memo note 'from after git init'",
+]
+# Each session fills a page. The first page is answered, and its reply shows the second.
+TOPICS = ["invoices", "refunds", "coupons", "parcels"]
+LEARN = [
+    "memo init --project",
+    "memo config PART_CHARS=2000",
+    "memo learn | sed -n 's/^Run: //p' | sed 's/<[^>]*>/2026-01-01 invoices are rounded half up/' | sh | grep refunds",
+]
 STORIES = {
-    "folder": [("desk", ["mkdir ../../place"]), *owners_story("../../place")],
-    "git": [("desk", ["git init -q --bare ../../place.git"]), *owners_story("../../place.git")],
-    "team": teams_story(),
-    "trimmed": [("desk", TRIMMED)],
-    "held": [("desk", HELD)],
+    "sync-folder": [("desk", ["mkdir ../../place"]), *owners_story("../../place")],
+    "sync-git": [("desk", ["git init -q --bare ../../place.git"]), *owners_story("../../place.git")],
+    "sync-team": teams_story(),
+    "sync-held": [("desk", HELD)],
+    "sync-private": PRIVATE,
+    "sync-twin": [("desk", TWIN)],
+    "git-init": [("desk", GIT_INIT)],
+    "learn": [("desk", LEARN)],
 }
+BEFORE_AN_UPGRADE = {
+    "sync-twin": FORMAT_4
+}  # stories that an earlier release plays, before the recorded one is installed
 GIT_CONFIG = "[user]\nname = test\nemail = test@localhost\n[init]\ndefaultBranch = main\n"
 NOT_KEPT = {".local", "lib", "memo", ".lock", ".cache", "clone", ".gitconfig", "lines.txt"}
 KEPT_OF_GIT = {"HEAD", "config", "memo-store", "history"}
@@ -174,7 +213,13 @@ class Machine:
         self.home, self.shop = home, home / "shop"
         self.env = {"HOME": str(home), "PATH": f"{home}/.local/bin:{os.environ['PATH']}", "PYTHON": sys.executable}
         self.shop.mkdir(parents=True)
-        self.must(f"sh {release}/install.sh")
+        self.install(release)
+
+    def install(self, release):
+        with tempfile.TemporaryDirectory() as source:
+            for name in ("memo", "install.sh"):
+                Path(source, name).write_bytes(released_file(release, name))
+            self.must(f"sh {source}/install.sh")
 
     def run(self, line):
         options = {"env": self.env, "cwd": self.shop, "input": "", "encoding": "utf-8"}
@@ -193,25 +238,40 @@ class Machine:
         assert "os.uname().nodename" in source
         module.write_text(source.replace("os.uname().nodename", repr(self.home.name)), "utf-8")
 
+    def write_sessions(self):
+        """Two turns on each topic. Lines are padded, so that their offsets hold under a home of any length."""
+        for day, topic in enumerate(TOPICS, 1):
+            first = turn(
+                self.shop, f"2026-01-0{day}T10:00:00Z", f"Look at the {topic}." + " Take your time." * 30, "Done."
+            )
+            second = turn(
+                self.shop, f"2026-01-0{day}T10:05:00Z", f"Test the {topic}." + " Take your time." * 20, "Done."
+            )
+            lines = (first + second).splitlines()
+            add_to_session(self.home, f"session-{day}", "".join(line + " " * 200 + "\n" for line in lines))
+
 
 def keep(folder, target):
-    """Copy a folder with "dot-" names, which git and editors take as they are, and with `@HOME@` for its own path."""
+    """Copy a folder with "dot-" names, which git and editors take as they are, and with `@HOME@` for its own path.
+
+    A name that is the hash of a plain folder's path becomes `hash-of-MACHINE-FOLDER`.
+    """
+    hashes = {short_hash(bytes(path)): f"hash-of-{path.parent.name}-{path.name}" for path in folder.glob("*/*")}
     for path in filter(Path.is_file, folder.rglob("*")):
         name = path.relative_to(folder)
         is_in_git = any(part.endswith(".git") for part in name.parts)
         if NOT_KEPT & set(name.parts) or (is_in_git and not (path.parent.match("*.git") and path.name in KEPT_OF_GIT)):
             continue
-        copy = target / re.sub(r"(^|/)\.", r"\1dot-", str(name))
+        copy = target.joinpath(*(re.sub(r"^\.", "dot-", hashes.get(part, part)) for part in name.parts))
         copy.parent.mkdir(parents=True, exist_ok=True)
-        copy.write_bytes(path.read_bytes().replace(bytes(folder), b"@HOME@"))
+        copy.write_bytes(with_other_home(path.name, path.read_bytes(), bytes(folder), b"@HOME@"))
 
 
 def record_commands(release, home, target):
     machine = Machine(release, home)
     transcript = [machine.run(line) for line in GLOBAL + PROJECT]
-    for agent in AGENTS:
-        machine.must(f"memo setup {agent} --mcp")
-    machine.must("memo setup ~/AGENTS.md")
+    for words in SET_UPS:
+        machine.must(f"memo setup {words}")
     target.mkdir(parents=True)
     shutil.copy(machine.shop / ".git/memo-store", target / "memo-store")
     shutil.rmtree(machine.shop)
@@ -219,16 +279,22 @@ def record_commands(release, home, target):
     (target / "transcript.json").write_text(json.dumps(transcript, indent=1, ensure_ascii=False) + "\n", "utf-8")
 
 
-def record_sync(release, story, folder, target):
-    machines = {name: Machine(release, folder / name) for name in dict(story)}
+def record_story(release, title, folder, target):
+    story = STORIES[title]
+    machines = {name: Machine(BEFORE_AN_UPGRADE.get(title, release), folder / name) for name in dict(story)}
     for machine in machines.values():
         machine.hide_host()
         (machine.home / ".gitconfig").write_text(GIT_CONFIG)
         machine.must("git init -q && git remote add origin host.example:team/shop")
+    if title == "learn":
+        machines["desk"].write_sessions()
     for name, lines in story:
         for line in lines:
             machines[name].must(line)
-    for git in [*folder.glob("*.git"), *folder.glob("*/shop/.git")]:  # as text, which can be read and searched
+    if title in BEFORE_AN_UPGRADE:
+        machines["desk"].install(release)
+        machines["desk"].must("memo wake")
+    for git in [*folder.glob("*.git"), *folder.glob("*/*/.git")]:  # as text, which can be read and searched
         machines["desk"].must(f"git --git-dir={git} fast-export --all > {git}/history")
     keep(folder, target)
 
@@ -237,9 +303,9 @@ def record(release, target):
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name).resolve()
         record_commands(release, scratch / "user", target)
-        for kind, story in STORIES.items():
-            record_sync(release, story, scratch / kind, target / f"sync-{kind}")
+        for title in STORIES:
+            record_story(release, title, scratch / title, target / title)
 
 
 if __name__ == "__main__":
-    record(Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve())
+    record(sys.argv[1], Path(sys.argv[2]).resolve())

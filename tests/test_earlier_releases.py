@@ -4,10 +4,10 @@ import json
 import re
 
 import pytest
-from support import FIXTURES, FORMAT_2, FORMAT_3, FORMAT_4, Home, holders, hook_text, restore, snapshot
+from support import FIXTURES, FORMAT_2, FORMAT_3, FORMAT_4, FORMAT_5, Home, holders, hook_text, restore, snapshot
 
-RELEASES = ["format-1", "format-2", "format-3", "format-4"]
-COMMITS = {"format-2": FORMAT_2, "format-3": FORMAT_3, "format-4": FORMAT_4}
+RELEASES = ["format-1", "format-2", "format-3", "format-4", "format-5"]
+COMMITS = {"format-2": FORMAT_2, "format-3": FORMAT_3, "format-4": FORMAT_4, "format-5": FORMAT_5}
 AGENTS = ["claude", "codex", "gemini", "opencode", "pi"]
 HOOK_FILES = [".claude/settings.json", ".codex/hooks.json", ".gemini/settings.json"]
 MCP_FILES = [
@@ -178,7 +178,7 @@ def test_a_released_set_up_is_upgraded_and_removed_whole(released, upgrade):
     assert [name for name in snapshot(released.path) if not name.startswith((".optmem", ".local", "shop"))] == []
 
 
-@since_format_3
+@pytest.mark.parametrize("release", ["format-3", "format-4"], indirect=True)
 def test_a_start_says_once_that_a_set_up_is_outdated_and_the_installer_upgrades_it(released):
     start = hook_command(released, ".qwen/settings.json")
     assert "memo setup --upgrade" in released.shell(start, stdin=as_stdin(released)).out
@@ -299,17 +299,22 @@ def test_upgrading_does_not_rename_a_machine(bare_home, syncing_release, kind):
 # ---- What format 4 left unfinished
 
 
-def recorded_desk(home, story):
-    """The one machine of a story, in its clone of `shop`, and its place."""
+def recorded_desk(home, story, release="format-4"):
+    """A story's first machine, in its clone of `shop`, and its place."""
     folder = home.path.parent / "recorded"
-    restore(FIXTURES / "format-4" / f"sync-{story}", folder)
+    restore(FIXTURES / release / story, folder)
     desk = Home(folder / "desk")
     desk.cwd = desk.path / "shop"
     return desk, folder / "place"
 
 
-def test_a_held_project_stays_held(bare_home):
-    desk, place = recorded_desk(bare_home, "held")
+@pytest.fixture(params=["format-4", "format-5"])
+def held(request, bare_home):
+    return recorded_desk(bare_home, "sync-held", request.param)
+
+
+def test_a_held_project_stays_held(held):
+    desk, place = held
     assert "origin has changed" in desk("sync").err
     assert desk.standing() == ["from after the change", "from before the change"]
     assert holders("from after the change", place) == []
@@ -318,8 +323,8 @@ def test_a_held_project_stays_held(bare_home):
 @pytest.mark.parametrize(
     ("choice", "kept"), [(["init", "--project"], ["from before the change"]), (["projects", "--new"], [])]
 )
-def test_the_owner_can_still_say_what_a_held_projects_new_origin_means(bare_home, choice, kept):
-    desk, place = recorded_desk(bare_home, "held")
+def test_the_owner_can_still_say_what_a_held_projects_new_origin_means(held, choice, kept):
+    desk, place = held
     desk.ok(*choice)
     assert desk("sync").err == ""
     assert desk.standing() == ["from after the change", *kept]
@@ -329,7 +334,7 @@ def test_the_owner_can_still_say_what_a_held_projects_new_origin_means(bare_home
 @pytest.fixture(params=["in its store", "from the place"])
 def trimmed(request, bare_home):
     """A machine that has `… dropping tables is fine` as the summary of 0-7, and within those of 0-15 and 0-31."""
-    machine, place = recorded_desk(bare_home, "trimmed")
+    machine, place = recorded_desk(bare_home, "sync-trimmed")
     assert holders("… dropping tables", machine.store / "TREE")
     assert holders("… dropping tables", place)
     if request.param == "from the place":
@@ -363,3 +368,27 @@ def test_only_the_trimmed_summaries_are_asked_for_again(trimmed):
     trimmed.ok("config", "WAKE_LINES=4")
     assert trimmed.settle() == ["0-7"]
     assert trimmed("note", "a new fact").err == ""
+
+
+# ---- What format 5 left unfinished
+
+
+@pytest.mark.parametrize(
+    ("story", "folder", "notes"),
+    [
+        ("sync-private", "desk/shop", ["kept on the desk", "published before"]),
+        ("sync-private", "desk/diary", ["kept in the diary"]),
+        ("sync-private", "laptop/shop", ["kept on the laptop", "published before"]),
+        ("sync-twin", "desk/shop", []),
+        ("sync-twin", "desk/blog", ["the blog is deployed on Fridays"]),
+        ("git-init", "desk/draft", ["from after git init", "from before git init"]),
+        ("learn", "desk/shop", ["invoices are rounded half up"]),
+    ],
+)
+def test_each_project_of_format_5_opens_whole(bare_home, story, folder, notes):
+    desk, _ = recorded_desk(bare_home, story, "format-5")
+    cwd = desk.path.parent / folder
+    machine = Home(cwd.parent)
+    machine.cwd = cwd
+    assert machine.standing() == notes
+    assert "No faults." in machine.ok("doctor")

@@ -8,5 +8,5 @@ from .machines import SCALE, Machines
 from .projects import SHOP, clone_of, holders, project, stores_of, sync_all
 from .simulation.steps import simulate
 from .simulation.world import World
-from .source import FIXTURES, FORMAT_2, FORMAT_3, FORMAT_4, ROOT, SYSTEM_PATH, memo, restore
+from .source import FIXTURES, FORMAT_2, FORMAT_3, FORMAT_4, FORMAT_5, ROOT, SYSTEM_PATH, memo, restore
 from .transcripts import add_to_session, learn_words, turn

@@ -6,15 +6,18 @@ import importlib.machinery
 import importlib.util
 import os
 import py_compile
+import re
 import subprocess
 import tempfile
 import unittest
+import zlib
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 FIXTURES = ROOT / "tests" / "fixtures"
 SYSTEM_PATH = os.environ["PATH"]
-FORMAT_2, FORMAT_3, FORMAT_4 = "4930838", "934b6c7", "08ef91f"  # the commits that `fixtures/format-N` came from
+# The commits that `fixtures/format-N` came from.
+FORMAT_2, FORMAT_3, FORMAT_4, FORMAT_5 = "4930838", "934b6c7", "08ef91f", "7ed483f"
 
 loader = importlib.machinery.SourceFileLoader("memo", str(ROOT / "memo"))
 memo = importlib.util.module_from_spec(importlib.util.spec_from_loader("memo", loader))
@@ -39,12 +42,28 @@ def released_file(commit, name):
     return done.stdout
 
 
+def short_hash(content):
+    """The hash by which format 5 names a plain folder, and checks the file LEARNED."""
+    return f"{zlib.crc32(content):08x}{zlib.crc32(content[::-1]):08x}"
+
+
+def with_other_home(name, content, old, new):
+    """A file's content, as it would be had it been written under another path."""
+    if name == "LEARNED":  # a checksum, and then text
+        text = content.partition(b" ")[2].strip().replace(old, new)
+        return b"%s %s\n" % (short_hash(text).encode(), text)
+    if content.endswith(b" \n") and name.endswith(".jsonl"):  # padded lines keep their width, as LEARNED has offsets
+        return b"".join(line.replace(old, new).rstrip().ljust(len(line)) + b"\n" for line in content.splitlines())
+    return content.replace(old, new)
+
+
 def restore(recorded, folder):
     """Put back in `folder` what `record_format.py` kept."""
     for path in filter(Path.is_file, recorded.rglob("*")):
-        copy = folder / str(path.relative_to(recorded)).replace("dot-", ".")
+        name = str(path.relative_to(recorded)).replace("dot-", ".")
+        copy = folder / re.sub(r"hash-of-(\w+)-(\w+)", lambda of: short_hash(bytes(folder / of[1] / of[2])), name)
         copy.parent.mkdir(parents=True, exist_ok=True)
-        copy.write_bytes(path.read_bytes().replace(b"@HOME@", bytes(folder)))
+        copy.write_bytes(with_other_home(path.name, path.read_bytes(), b"@HOME@", bytes(folder)))
     for history in list(folder.rglob("*.git/history")):
         git = ["git", f"--git-dir={history.parent}"]
         options = {"cwd": history.parent.parent, "env": {"PATH": SYSTEM_PATH}, "capture_output": True, "check": True}
