@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 
 import pytest
 from support import FIXTURES, FORMAT_2, FORMAT_3, FORMAT_4, FORMAT_5, Home, holders, hook_text, restore, snapshot
@@ -36,12 +37,21 @@ def undated(line):
     return re.sub(r"\d{4}-\d\d-\d\d", "DATE", line)
 
 
+@pytest.fixture(scope="module")
+def installation(tmp_path_factory):
+    """A fresh `~/.optmem` with its bytecode. Tests copy it, as installing compiles memo twice."""
+    home = Home(tmp_path_factory.mktemp("installed"))
+    home.install()
+    return home.path / ".optmem"
+
+
 @pytest.fixture
-def plain_home(bare_home):
+def plain_home(bare_home, installation):
     """An installed home whose path needs no quotes, like the recorded one, in a folder `shop`."""
     home = Home(bare_home.path.parent / "user")
-    home.install()
-    home.env["PATH"] = f"{home.path}/.local/bin:{home.env['PATH']}"
+    shutil.copytree(installation, home.path / ".optmem")
+    home.tool = [str(home.path / ".optmem/memo")]
+    home.env["PATH"] = f"{home.path}/.optmem:{home.env['PATH']}"
     home.cwd = home.path / "shop"
     home.cwd.mkdir()
     return home
@@ -271,29 +281,27 @@ def test_a_new_machine_takes_the_log_summaries_and_redactions_of_a_recorded_plac
     assert new.ok(*scope, "import", new.path / "old.txt").startswith("Imported 0 notes.")
 
 
-def published_names(home, kind):
-    if kind == "git":
-        return home.git("-C", "../../place", "ls-tree", "--name-only", "HEAD:machines").out.split()
-    folder = home.cwd / (".memo/team" if kind == "team" else "../../place/machines")
-    return sorted(path.name for path in folder.iterdir())
+def published_names(home):
+    """The machines in the owner's bare repository, and those in the team's `.memo`."""
+    own = home.git("-C", "../../place", "ls-tree", "--name-only", "HEAD:machines").out.split()
+    return own, [path.name for path in (home.cwd / ".memo/team").iterdir()]
 
 
 @pytest.mark.parametrize("syncing_release", RELEASES[2:])
-def test_upgrading_does_not_rename_a_machine(bare_home, syncing_release, kind):
+def test_upgrading_does_not_rename_a_machine(bare_home, syncing_release):
     """A name depends on a file's inode and ctime, which no fixture can hold. So this runs the release itself."""
     home = bare_home.downgrade(COMMITS[syncing_release])
     home.install()
-    (home.path.parent / "place").mkdir()
-    if kind == "git":
-        home.git("init", "--bare", "../place")
+    home.git("init", "--bare", "../place")
     home.repository("shop")
-    home.ok("sync", *(["--project", ".memo"] if kind == "team" else ["../../place"]))
-    (name,) = published_names(home, kind)
+    home.ok("sync", "--project", ".memo")
+    home.ok("sync", "../../place")
+    (own_name,), (name_in_team,) = published_names(home)
     home.upgrade()
     home.install()
     home.ok("note", "after the upgrade")
-    assert "0 came in, 1 went out" in home.spawn("sync").out
-    assert published_names(home, kind) == [name]
+    assert home.spawn("sync").out.count("0 came in, 1 went out") == 2
+    assert published_names(home) == ([own_name], [name_in_team])
 
 
 # ---- What format 4 left unfinished
