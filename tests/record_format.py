@@ -15,7 +15,7 @@ import tempfile
 from pathlib import Path
 
 from support import FORMAT_4, add_to_session, turn
-from support.source import released_file, short_hash, with_other_home
+from support.source import EMPTY, released_file, short_hash, with_other_home
 
 GLOBAL = [
     "memo wake",
@@ -257,6 +257,9 @@ def keep(folder, target):
     A name that is the hash of a plain folder's path becomes `hash-of-MACHINE-FOLDER`.
     """
     hashes = {short_hash(bytes(path)): f"hash-of-{path.parent.name}-{path.name}" for path in folder.glob("*/*")}
+    for markers in folder.glob("*/.optmem/folders/*"):  # an empty one is the trace of a `git init`
+        if not any(markers.iterdir()):
+            (markers / EMPTY).touch()
     for path in filter(Path.is_file, folder.rglob("*")):
         name = path.relative_to(folder)
         is_in_git = any(part.endswith(".git") for part in name.parts)

@@ -18,6 +18,7 @@ FIXTURES = ROOT / "tests" / "fixtures"
 SYSTEM_PATH = os.environ["PATH"]
 # The commits that `fixtures/format-N` came from.
 FORMAT_2, FORMAT_3, FORMAT_4, FORMAT_5 = "4930838", "934b6c7", "08ef91f", "7ed483f"
+EMPTY = "EMPTY-FOLDER"  # a file that stands for its folder, as git keeps no empty one
 
 loader = importlib.machinery.SourceFileLoader("memo", str(ROOT / "memo"))
 memo = importlib.util.module_from_spec(importlib.util.spec_from_loader("memo", loader))
@@ -63,7 +64,8 @@ def restore(recorded, folder):
         name = str(path.relative_to(recorded)).replace("dot-", ".")
         copy = folder / re.sub(r"hash-of-(\w+)-(\w+)", lambda of: short_hash(bytes(folder / of[1] / of[2])), name)
         copy.parent.mkdir(parents=True, exist_ok=True)
-        copy.write_bytes(with_other_home(path.name, path.read_bytes(), b"@HOME@", bytes(folder)))
+        if path.name != EMPTY:
+            copy.write_bytes(with_other_home(path.name, path.read_bytes(), b"@HOME@", bytes(folder)))
     for history in list(folder.rglob("*.git/history")):
         git = ["git", f"--git-dir={history.parent}"]
         options = {"cwd": history.parent.parent, "env": {"PATH": SYSTEM_PATH}, "capture_output": True, "check": True}
