@@ -10,10 +10,10 @@ from pathlib import Path
 
 from events import read_event
 from homes import ScratchHome, build_store, write_log
-from support import FORMAT_4
 from support.source import released_file
 from timing import NOTE, PROMPT, about_code, source_of
 
+LAST_RELEASE = "7ed483f"
 NOTES, ROUNDS = 5000, 100
 
 
@@ -60,12 +60,12 @@ def releases(facts: list[str], scratch: Path, python: str) -> None:
     source = scratch / "release"
     source.mkdir()
     for name in ("memo", "install.sh"):
-        (source / name).write_bytes(released_file(FORMAT_4, name))
+        (source / name).write_bytes(released_file(LAST_RELEASE, name))
     facts = about_code(facts)
     new = Contender(scratch / "new", python, None, facts)
     old = Contender(scratch / "old", python, source, facts)
     os.sync()
-    print(f"| Against `{FORMAT_4}` | Global memory | In a project |\n|---|---|---|")
+    print(f"| Against `{LAST_RELEASE}` | Global memory | In a project |\n|---|---|---|")
     pairs = [(new.calls(new.home), old.calls(old.home)), (new.calls(new.repository), old.calls(old.repository))]
     for name in pairs[0][0]:
         print(f"| {name} |", *(f"{ratio(ours[name], theirs[name])} |" for ours, theirs in pairs))
