@@ -18,6 +18,7 @@ from costs import costs, needless_hints
 from learning import learning
 from overtaken import overtaken
 from quality import retrieval, unasked
+from real_sessions import real_sessions
 from releases import releases
 from support import ROOT
 from syncing import fleets, sync
@@ -29,6 +30,7 @@ PARTS = {
     "retrieval": ["conversations"],
     "unasked": ["work"],
     "code": ["code", "work"],
+    "sessions": ["sessions", "work"],
     "corrections": ["code", "work"],
     "check": [],
     "learn": [],
@@ -52,6 +54,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--facts", type=Path, help="YYYY-MM-DD text lines to build stores from (made-up ones)")
     parser.add_argument("--work", type=Path, help="a folder with notes.tsv, pairs.tsv and prompts.tsv")
     parser.add_argument("--code", type=Path, nargs="+", help="folders with notes.tsv, tasks.jsonl and repo.bundle")
+    parser.add_argument("--sessions", type=Path, help="a folder with notes.tsv and sessions.jsonl")
     parser.add_argument("--sizes", type=int, nargs="+", default=[500, 1000, 10_000, 100_000, 1_000_000])
     parser.add_argument("--python", default=sys.executable, help="the interpreter to install on and compare with")
     parser.add_argument("--quick", action="store_true", help="leave out the parts learn, sync and bulk")
@@ -88,6 +91,8 @@ def main() -> None:
             if "corrections" in parts and codebase.summaries:
                 false_claims(codebase, code)
                 correcting(codebase, facts)
+        if "sessions" in parts:
+            real_sessions(options.sessions, options.work, scratch)
         if "check" in parts:
             checking(scratch, python)
         if "learn" in parts:

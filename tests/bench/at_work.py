@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,10 @@ def event_of(step: dict[str, Any], repository: Path) -> Event:
     path = repository / (step.get("read") or step["edit"])
     text = path.read_text(encoding="utf-8")
     return read_event(path, text, step.get("lines")) if "read" in step else edit_event(path, text, step["old"])
+
+
+def recalled_ids(added: Iterable[str]) -> list[int]:
+    return [int(id) for id in re.findall(r"(?m)^Recalled #(\d+) ", "\n".join(added))]
 
 
 def added_in(codebase: Codebase, session: str, prompt: str, steps: list[dict[str, Any]]) -> list[str]:
@@ -36,7 +41,7 @@ def at_work(codebase: Codebase, code: Path) -> None:
         found = unrelated = size = 0
         for number, task in enumerate(tasks):
             added = added_in(codebase, f"{name} {number}", task["prompt"], task["steps"] if has_tools else [])
-            ids = [int(id) for id in re.findall(r"(?m)^Recalled #(\d+) ", "\n".join(added))]
+            ids = recalled_ids(added)
             found += any(id in task["needs"] for id in ids)
             unrelated += sum(id not in task["needs"] + task["related"] for id in ids)
             size += len("".join(added).encode())
