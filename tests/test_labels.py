@@ -3,34 +3,10 @@
 import re
 
 import pytest
-from support import memo
+from support import BY_ZONE, FEE_NOTE, FLAT, VERSION_NOTE, memo
 
-FLAT = "def ship_fee(kilos):\n    return FLAT_RATE * kilos\n"
-BY_ZONE = "def ship_fee(kilos, zone):\n    return ZONES[zone] * kilos\n"
-FEE_NOTE, VERSION_NOTE = "ship_fee charges a flat rate for each kilo", "the version is in setup.py"
 CHANGED, GONE = " [check: ship_fee has changed]", " [check: setup.py is gone]"
 STEPS = "".join(f"    step_{number}()\n" for number in range(40))
-
-
-@pytest.fixture
-def shop(home):
-    """A project with two notes from the day of its first commit."""
-    home.cwd = home.path / "shop"
-    home.cwd.mkdir()
-    home.git("init")
-    home.commit("2025-01-10", {"fees.py": FLAT, "setup.py": "version = 1\n"})
-    home.ok("init", "--project")
-    home.today = "2025-01-10"
-    home.ok("note", FEE_NOTE)
-    home.ok("note", VERSION_NOTE)
-    home.today = "2026-03-01"
-    return home
-
-
-@pytest.fixture
-def overtaken(shop):
-    shop.commit("2025-06-01", {"fees.py": BY_ZONE, "setup.py": None})
-    return shop
 
 
 def labels(output):
@@ -92,12 +68,12 @@ def test_the_start_works_out_the_labels_with_nobody_running_anything(overtaken, 
     assert overtaken.event(source="startup").startswith("Your memory")
 
 
-def test_a_commit_during_a_session_gets_its_labels_after_the_next_tool_call(shop):
-    shop.ok("check")
-    shop.commit("2025-06-01", {"setup.py": None})
-    shop.event(tool_name="Bash", tool_input={"command": "git commit"}, tool_response={})
-    shop.wait_for_job()
-    assert GONE in shop.ok("wake")
+def test_a_commit_during_a_session_gets_its_labels_after_the_next_tool_call(coded_shop):
+    coded_shop.ok("check")
+    coded_shop.commit("2025-06-01", {"setup.py": None})
+    coded_shop.event(tool_name="Bash", tool_input={"command": "git commit"}, tool_response={})
+    coded_shop.wait_for_job()
+    assert GONE in coded_shop.ok("wake")
 
 
 def test_a_job_that_cannot_start_is_reported_only_by_doctor_and_not_retried_at_each_call(overtaken, monkeypatch):
@@ -134,24 +110,6 @@ def test_a_pin_confirms_nothing_and_a_confirmation_keeps_the_pin(overtaken):
     assert f"Pinned #3 2026-03-01 {FEE_NOTE}\n" in overtaken.ok("wake")
 
 
-def test_a_redaction_takes_the_names_out_of_the_cache(overtaken):
-    overtaken.ok("check")
-    overtaken.ok("redact", "0", "--yes")
-    assert overtaken.run("grep", "-r", "ship_fee", str(overtaken.path / ".optmem")).status == 1
-
-
-def test_a_redaction_while_labels_are_worked_out_leaves_its_words_in_no_cache(overtaken, monkeypatch):
-    label_for = memo.label_for
-
-    def redacting(*arguments):
-        overtaken.ok("redact", "0", "--yes")
-        return label_for(*arguments)
-
-    monkeypatch.setattr(memo, "label_for", redacting)
-    overtaken.ok("check")
-    assert overtaken.run("grep", "-r", "ship_fee", str(overtaken.path / ".optmem")).status == 1
-
-
 @pytest.mark.parametrize(
     ("date", "files", "expected"),
     [
@@ -167,17 +125,17 @@ def test_a_redaction_while_labels_are_worked_out_leaves_its_words_in_no_cache(ov
         ("2025-06-01", {"fees.py": FLAT + "# padding\n" * 250_000}, []),
     ],
 )
-def test_what_counts_as_gone_or_changed(shop, date, files, expected):
-    shop.commit(date, files)
-    assert labels(shop.ok("check")) == expected
+def test_what_counts_as_gone_or_changed(coded_shop, date, files, expected):
+    coded_shop.commit(date, files)
+    assert labels(coded_shop.ok("check")) == expected
 
 
 @pytest.mark.parametrize(("old", "is_labelled"), [("step_7()", False), ("FLAT_RATE", True)])
-def test_in_a_long_definition_only_a_change_that_bears_on_the_note_counts(shop, old, is_labelled):
+def test_in_a_long_definition_only_a_change_that_bears_on_the_note_counts(coded_shop, old, is_labelled):
     code = FLAT.replace(":\n", ":\n" + STEPS)
-    shop.commit("2025-01-11", {"fees.py": code})
-    shop.commit("2025-06-01", {"fees.py": code.replace(old, "other")})
-    assert (CHANGED in shop.ok("check")) == is_labelled
+    coded_shop.commit("2025-01-11", {"fees.py": code})
+    coded_shop.commit("2025-06-01", {"fees.py": code.replace(old, "other")})
+    assert (CHANGED in coded_shop.ok("check")) == is_labelled
 
 
 def test_two_worktrees_each_have_the_labels_of_their_own_commit(overtaken):
@@ -207,13 +165,13 @@ def test_a_shallow_clone_has_no_label_and_check_says_why(overtaken):
     assert "2 notes older than the history of this shallow clone" in overtaken.ok("check")
 
 
-def test_a_clone_that_is_deepened_but_still_shallow_is_compared(shop):
-    shop.commit("2025-01-11", {})
-    shop.commit("2025-06-01", {"setup.py": None})
-    clone(shop, "--depth=1")
-    shop.ok("check")
-    shop.git("fetch", "--deepen=1")
-    assert labels(shop.ok("check")) == [("1", "setup.py is gone")]
+def test_a_clone_that_is_deepened_but_still_shallow_is_compared(coded_shop):
+    coded_shop.commit("2025-01-11", {})
+    coded_shop.commit("2025-06-01", {"setup.py": None})
+    clone(coded_shop, "--depth=1")
+    coded_shop.ok("check")
+    coded_shop.git("fetch", "--deepen=1")
+    assert labels(coded_shop.ok("check")) == [("1", "setup.py is gone")]
 
 
 def test_a_blobless_clone_says_what_it_lacks(overtaken):
@@ -245,12 +203,12 @@ def test_no_program_that_a_repository_names_is_run(overtaken, options):
     assert ("Nothing was checked" if options else GONE) in reply
 
 
-def test_a_name_that_looks_like_an_option_or_a_pattern_stays_text(shop):
-    shop.today = "2025-01-10"
-    shop.ok("note", "never pass `--output=x` or `*` or `-e` or $(touch y) to ../fees.py")
-    shop.commit("2025-06-01", {"other.py": "x"})
-    assert labels(shop.ok("check")) == []
-    assert shop.git("status", "--porcelain").out == ""
+def test_a_name_that_looks_like_an_option_or_a_pattern_stays_text(coded_shop):
+    coded_shop.today = "2025-01-10"
+    coded_shop.ok("note", "never pass `--output=x` or `*` or `-e` or $(touch y) to ../fees.py")
+    coded_shop.commit("2025-06-01", {"other.py": "x"})
+    assert labels(coded_shop.ok("check")) == []
+    assert coded_shop.git("status", "--porcelain").out == ""
 
 
 def test_a_long_list_comes_in_pages(overtaken):
@@ -272,13 +230,13 @@ def test_check_runs_no_git_when_nothing_has_changed_and_reads_only_new_files_aft
     assert read == [b"back\n"]
 
 
-def test_an_old_note_that_arrives_later_is_compared_too(shop):
-    shop.commit("2025-01-11", {"tax.py": "def vat_rate():\n    return 20\n"})
-    shop.commit("2025-06-01", {"tax.py": None})
-    assert labels(shop.ok("check")) == []
-    shop.today = "2025-01-12"
-    shop.ok("note", "vat_rate is flat")
-    assert labels(shop.ok("check")) == [("2", "vat_rate is gone")]
+def test_an_old_note_that_arrives_later_is_compared_too(coded_shop):
+    coded_shop.commit("2025-01-11", {"tax.py": "def vat_rate():\n    return 20\n"})
+    coded_shop.commit("2025-06-01", {"tax.py": None})
+    assert labels(coded_shop.ok("check")) == []
+    coded_shop.today = "2025-01-12"
+    coded_shop.ok("note", "vat_rate is flat")
+    assert labels(coded_shop.ok("check")) == [("2", "vat_rate is gone")]
 
 
 def test_a_git_that_prints_a_banner_gives_the_same_labels(overtaken):
@@ -301,57 +259,57 @@ def test_a_git_that_prints_a_banner_gives_the_same_labels(overtaken):
         ),
     ],
 )
-def test_layout_and_quotes_are_no_change(shop, file, old, new):
-    shop.commit("2025-01-11", {"fees.py": None, file: old})
-    shop.commit("2025-06-01", {file: new})
-    assert labels(shop.ok("check")) == []
-    shop.commit("2025-06-02", {file: new.replace("flat", "zoned")})
-    assert labels(shop.ok("check")) == [("0", "ship_fee has changed")]
+def test_layout_and_quotes_are_no_change(coded_shop, file, old, new):
+    coded_shop.commit("2025-01-11", {"fees.py": None, file: old})
+    coded_shop.commit("2025-06-01", {file: new})
+    assert labels(coded_shop.ok("check")) == []
+    coded_shop.commit("2025-06-02", {file: new.replace("flat", "zoned")})
+    assert labels(coded_shop.ok("check")) == [("0", "ship_fee has changed")]
 
 
-def test_of_two_definitions_the_one_in_the_file_that_a_note_names_counts(shop):
-    shop.commit("2025-02-01", {"web/fees.py": FLAT})
-    shop.today = "2025-02-01"
-    shop.ok("note", "ship_fee in web/fees.py has a rate for each kilo")
-    shop.commit("2025-06-01", {"fees.py": BY_ZONE})
-    assert "2" not in dict(labels(shop.ok("check")))
-    shop.commit("2025-07-01", {"fees.py": FLAT, "web/fees.py": BY_ZONE})
-    assert list(dict(labels(shop.ok("check")))) == ["2"]
+def test_of_two_definitions_the_one_in_the_file_that_a_note_names_counts(coded_shop):
+    coded_shop.commit("2025-02-01", {"web/fees.py": FLAT})
+    coded_shop.today = "2025-02-01"
+    coded_shop.ok("note", "ship_fee in web/fees.py has a rate for each kilo")
+    coded_shop.commit("2025-06-01", {"fees.py": BY_ZONE})
+    assert "2" not in dict(labels(coded_shop.ok("check")))
+    coded_shop.commit("2025-07-01", {"fees.py": FLAT, "web/fees.py": BY_ZONE})
+    assert list(dict(labels(coded_shop.ok("check")))) == ["2"]
 
 
-def test_a_files_extension_is_no_name(shop):
-    shop.commit("2025-01-11", {"web.py": "def json(body):\n    return loads(body)\n"})
-    shop.today = "2025-01-11"
-    shop.ok("note", "the keys are in secrets.json")
-    shop.commit("2025-06-01", {"web.py": "def json(text):\n    return parse(text)\n"})
-    assert labels(shop.ok("check")) == []
+def test_a_files_extension_is_no_name(coded_shop):
+    coded_shop.commit("2025-01-11", {"web.py": "def json(body):\n    return loads(body)\n"})
+    coded_shop.today = "2025-01-11"
+    coded_shop.ok("note", "the keys are in secrets.json")
+    coded_shop.commit("2025-06-01", {"web.py": "def json(text):\n    return parse(text)\n"})
+    assert labels(coded_shop.ok("check")) == []
 
 
-def test_check_gives_no_all_clear(shop):
-    assert "only about a third" in shop.ok("check")
+def test_check_gives_no_all_clear(coded_shop):
+    assert "only about a third" in coded_shop.ok("check")
 
 
 def listed(output):
     return [int(id) for id in re.findall(r"(?m)^#(\d+) ", output)]
 
 
-def test_a_review_lists_every_note_once_with_the_labelled_first_whatever_is_corrected_between_pages(shop):
-    shop.today = "2025-01-10"
+def test_a_review_lists_every_note_once_with_the_labelled_first_whatever_is_corrected_between_pages(coded_shop):
+    coded_shop.today = "2025-01-10"
     for number in range(6):
-        shop.ok("note", f"topic{number}x")
-    shop.ok("note", "the name is in setup.py")
-    shop.ok("retire", "3")
-    shop.commit("2025-06-01", {"fees.py": BY_ZONE, "setup.py": None})
-    shop.ok("config", "PART_LINES=4")
-    page = shop.ok("check", "--all")
+        coded_shop.ok("note", f"topic{number}x")
+    coded_shop.ok("note", "the name is in setup.py")
+    coded_shop.ok("retire", "3")
+    coded_shop.commit("2025-06-01", {"fees.py": BY_ZONE, "setup.py": None})
+    coded_shop.ok("config", "PART_LINES=4")
+    page = coded_shop.ok("check", "--all")
     seen = []
     while True:
         seen += listed(page)
-        shop.ok("note", "--replaces", seen[-1], f"corrected{seen[-1]}x")
+        coded_shop.ok("note", "--replaces", seen[-1], f"corrected{seen[-1]}x")
         if "Run: " not in page:
             break
-        shop.commit("2025-07-01", {})
-        page = shop.ok(*page.split()[-4:])
+        coded_shop.commit("2025-07-01", {})
+        page = coded_shop.ok(*page.split()[-4:])
     assert seen == [1, 8, 0, 2, 4, 5, 6, 7]
 
 
@@ -361,18 +319,18 @@ def test_a_review_works_with_no_repository_and_after_takes_a_plain_id(home):
 
 
 @pytest.mark.parametrize("loses_cache", [False, True])
-def test_a_note_that_gains_a_label_or_a_pin_between_two_pages_is_listed(shop, loses_cache):
-    shop.today = "2025-01-10"
+def test_a_note_that_gains_a_label_or_a_pin_between_two_pages_is_listed(coded_shop, loses_cache):
+    coded_shop.today = "2025-01-10"
     for text in ("one", "two", "three", "the name is in setup.py"):
-        shop.ok("note", text)
-    shop.ok("config", "PART_LINES=4")
-    page = shop.ok("check", "--all")
+        coded_shop.ok("note", text)
+    coded_shop.ok("config", "PART_LINES=4")
+    page = coded_shop.ok("check", "--all")
     seen = listed(page)
-    shop.ok("pin", "4")
-    shop.commit("2025-06-01", {"setup.py": None})
+    coded_shop.ok("pin", "4")
+    coded_shop.commit("2025-06-01", {"setup.py": None})
     if loses_cache:
-        next((shop.path / ".optmem/projects").glob("*/.cache/review")).unlink()
+        next((coded_shop.path / ".optmem/projects").glob("*/.cache/review")).unlink()
     while "Run: " in page:
-        page = shop.ok(*page.split()[-4:])
+        page = coded_shop.ok(*page.split()[-4:])
         seen += listed(page)
     assert seen == [0, 1, 2, 3, 6, 5]

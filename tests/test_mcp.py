@@ -173,3 +173,30 @@ def test_an_error_with_no_request_has_a_null_id_only_in_old_revisions(home, vers
 def test_a_closed_stdin_is_a_quiet_exit(home):
     result = home.shell(f"{shlex.join(home.tool)} mcp <&-")
     assert (result.status, result.out, result.err) == (0, "", "")
+
+
+def test_mcp_serves_the_project_that_claude_code_names(in_app):
+    folder, in_app.cwd = in_app.cwd, in_app.path
+    call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "show", "arguments": {"ids": "0 g1"}}}
+    answer = in_app.spawn("mcp", stdin=json.dumps(call).encode(), CLAUDE_PROJECT_DIR=str(folder)).out
+    assert "a project fact" in answer
+    assert "#g1 2026-03-01 a global fact" in answer
+
+
+def test_an_mcp_reply_to_a_write_names_its_project(in_app):
+    call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "note", "arguments": {"text": "x"}}}
+    assert (
+        "Saved as #1.\\nPlain ids are those of the project app."
+        in in_app.spawn("mcp", stdin=json.dumps(call).encode()).out
+    )
+
+
+def test_an_mcp_reply_names_no_flag_that_gemini_would_then_deny(in_app):
+    calls = [
+        {"name": "note", "arguments": {"text": "x", "global": True}},
+        {"name": "check", "arguments": {"all": True}},
+    ]
+    batch = [{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call} for call in calls]
+    answer = in_app.spawn("mcp", stdin=json.dumps(batch).encode()).out
+    assert "it is g2" in answer
+    assert "--" not in answer

@@ -1,11 +1,11 @@
-"""redact on one machine. The tests of sync and merge follow it to the others."""
+"""Redaction in one store: its log, summaries, backups and caches."""
 
 import os
 import pty
 import shutil
 
 import pytest
-from support import fact, snapshot
+from support import fact, memo, snapshot
 
 
 def test_after_redaction_no_file_holds_the_password(home):
@@ -98,3 +98,54 @@ def test_a_redaction_leaves_no_old_line_anywhere(home):
     home.ok("retire", "1")
     home.ok("redact", "0", "--yes")
     assert home.run("grep", "-r", "hunter2", str(home.store)).status == 1
+
+
+def test_a_redacted_correction_leaves_its_targets_summaries(summarised):
+    home = summarised
+    home.ok("note", "--replaces", "4", "hunter2")
+    home.settle(lambda block: "now hunter2")
+    home.ok("redact", "128", "--yes")
+    assert home.run("grep", "-r", "hunter2", str(home.store)).status == 1
+
+
+def test_no_summary_keeps_a_word_that_only_a_redacted_note_had(home):
+    home.fill(32).fill(["the log password is Zanzibar"])
+    home.settle(lambda block: "facts; zanzibar" if block == "0-15" else "facts of the log")
+    home.ok("redact", "32", "--yes")
+    assert set(home.summaries()) == {"0-7", "8-15", "16-23", "24-31", "16-31"}
+
+
+def test_a_log_from_before_a_redaction_is_a_fault_and_is_redacted_again(home):
+    log = home.fill(["hunter2", "kept"]).log.read_bytes()
+    home.ok("redact", "0", "--yes")
+    home.log.write_bytes(log)
+    assert "hunter2" not in home.wake()
+    assert "was redacted" in home("doctor").out
+    home.ok("doctor", "--fix")
+    assert home.run("grep", "-r", "hunter2", str(home.store)).status == 1
+
+
+def test_redact_reaches_a_short_line_that_was_added_by_hand_in_the_backups(home):
+    with open(home.fill(["the api is slow"]).log, "ab") as log:
+        log.write(b"2026-02-01 pin 1234\n")
+    home.ok("doctor", "--fix")
+    home.ok("redact", "1", "--yes")
+    assert home.run("grep", "-r", "pin 1234", str(home.store)).status == 1
+
+
+def test_a_redaction_takes_the_names_out_of_the_cache(overtaken):
+    overtaken.ok("check")
+    overtaken.ok("redact", "0", "--yes")
+    assert overtaken.run("grep", "-r", "ship_fee", str(overtaken.path / ".optmem")).status == 1
+
+
+def test_a_redaction_while_labels_are_worked_out_leaves_its_words_in_no_cache(overtaken, monkeypatch):
+    label_for = memo.label_for
+
+    def redacting(*arguments):
+        overtaken.ok("redact", "0", "--yes")
+        return label_for(*arguments)
+
+    monkeypatch.setattr(memo, "label_for", redacting)
+    overtaken.ok("check")
+    assert overtaken.run("grep", "-r", "ship_fee", str(overtaken.path / ".optmem")).status == 1

@@ -138,13 +138,6 @@ def test_nothing_calls_a_restored_fact_false(home):
     assert "the dev port is 3000" in usual_request(home)
 
 
-def test_no_summary_keeps_a_word_that_only_a_redacted_note_had(home):
-    home.fill(32).fill(["the log password is Zanzibar"])
-    home.settle(lambda block: "facts; zanzibar" if block == "0-15" else "facts of the log")
-    home.ok("redact", "32", "--yes")
-    assert set(home.summaries()) == {"0-7", "8-15", "16-23", "24-31", "16-31"}
-
-
 def test_a_correction_that_comes_by_sync_drops_them_too(home, place, laptop):
     summarise(home).ok("sync", place)
     laptop.ok("sync", place)
@@ -250,3 +243,37 @@ def test_every_summary_shown_is_the_agents_own_and_none_of_its_notes_has_ended_s
         model.step(number)
         shown += model.check()
     assert shown > 80
+
+
+def test_summaries_are_dropped_from_the_top_down(summarised, monkeypatch):
+    sizes, write_row = [], memo.Store.write_row
+
+    def watched(store, name, block, *rest):
+        sizes.append(len(block))
+        write_row(store, name, block, *rest)
+
+    monkeypatch.setattr(memo.Store, "write_row", watched)
+    summarised.ok("forget", "0-7")
+    assert list(dict.fromkeys(sizes)) == [128, 64, 32, 16, 8]
+
+
+def old_store(home, total=64):
+    """Every summary is "line" and its block, and #4 is a fact to correct."""
+    home.fill(4).fill(["the port is 3000"]).fill(total - 5).settle("line {}".format)
+    home.ok("nap", "0-7", "line 0-7")
+    return home
+
+
+@pytest.mark.parametrize("ending", [["note", "--replaces", "64", "the port is 5000"], ["redact", "64", "--yes"]])
+def test_a_summary_that_took_up_a_correction_goes_when_that_ends(home, ending):
+    old_store(home).ok("note", "--replaces", "4", "the port is 4000")
+    home.settle(lambda block: "port 4000")
+    home.ok(*ending)
+    assert "4000" not in str(home.summaries())
+
+
+def test_a_late_answer_is_refused_when_the_correction_has_been_corrected(home):
+    old_store(home).ok("note", "--replaces", "4", "the port is 4000")
+    request = home.ok("nap")
+    home.ok("note", "--replaces", "64", "the port is 5000")
+    assert "have changed" in home.refused(*nap_words(request, lambda block: "port 4000"))

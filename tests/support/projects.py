@@ -28,3 +28,19 @@ def clone_of(home, name, origin):
 
 def stores_of(home):
     return sorted((home.path / ".optmem/projects").glob("*"))
+
+
+def project_folder(home, name, origin=None):
+    home.repository(name, origin)
+    home.ok("init", "--project")
+    return home.cwd
+
+
+def go_to(home, path):
+    home.cwd = home.path / path
+    home.cwd.mkdir(parents=True, exist_ok=True)
+    return home
+
+
+def session_in(home, path, **fields):
+    return go_to(home, path).event(**{"source": "startup", "session_id": str(path), **fields})

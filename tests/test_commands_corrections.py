@@ -4,16 +4,7 @@ import os
 import shutil
 
 import pytest
-from support import asked, fact, memo, nap_words, record, tiles
-
-
-@pytest.fixture
-def summarised(home):
-    """#4 says 3000, and so does every summary above it."""
-    home.fill(4).fill(["port is 3000"]).fill(123)
-    home.ok("config", "WAKE_LINES=200")
-    home.settle(lambda block: "the port is 3000" if block.startswith("0-") else "other things")
-    return home
+from support import asked, fact, nap_words, record, tiles
 
 
 def test_no_command_presents_a_replaced_fact_as_current(summarised):
@@ -217,26 +208,6 @@ def test_text_that_reads_like_a_retirement_stays_a_correction(home):
     assert home.standing() == ["[retired] is our tag for old servers"]
 
 
-def test_a_redacted_correction_leaves_its_targets_summaries(summarised):
-    home = summarised
-    home.ok("note", "--replaces", "4", "hunter2")
-    home.settle(lambda block: "now hunter2")
-    home.ok("redact", "128", "--yes")
-    assert home.run("grep", "-r", "hunter2", str(home.store)).status == 1
-
-
-def test_summaries_are_dropped_from_the_top_down(summarised, monkeypatch):
-    sizes, write_row = [], memo.Store.write_row
-
-    def watched(store, name, block, *rest):
-        sizes.append(len(block))
-        write_row(store, name, block, *rest)
-
-    monkeypatch.setattr(memo.Store, "write_row", watched)
-    summarised.ok("forget", "0-7")
-    assert list(dict.fromkeys(sizes)) == [128, 64, 32, 16, 8]
-
-
 def test_restore_undoes_a_correction_and_a_repeat_adds_nothing(home):
     home.fill(["[pin] port 3000", "[pin, replaces #0] port 4000", "[pin, replaces #1] port 5000"])
     assert "Replaced #2 2026-03-01 port 5000" in home.ok("restore", "0")
@@ -292,25 +263,3 @@ def test_restore_of_a_range_brings_back_no_moved_note(home):
     home.fill(["a", "b", "[replaces #1] [retired] moved to a project"]).ok("retire", "0-1")
     home.ok("restore", "0-1")
     assert home.standing() == ["a"]
-
-
-def old_store(home, total=64):
-    """Every summary is "line" and its block, and #4 is a fact to correct."""
-    home.fill(4).fill(["the port is 3000"]).fill(total - 5).settle("line {}".format)
-    home.ok("nap", "0-7", "line 0-7")
-    return home
-
-
-@pytest.mark.parametrize("ending", [["note", "--replaces", "64", "the port is 5000"], ["redact", "64", "--yes"]])
-def test_a_summary_that_took_up_a_correction_goes_when_that_ends(home, ending):
-    old_store(home).ok("note", "--replaces", "4", "the port is 4000")
-    home.settle(lambda block: "port 4000")
-    home.ok(*ending)
-    assert "4000" not in str(home.summaries())
-
-
-def test_a_late_answer_is_refused_when_the_correction_has_been_corrected(home):
-    old_store(home).ok("note", "--replaces", "4", "the port is 4000")
-    request = home.ok("nap")
-    home.ok("note", "--replaces", "64", "the port is 5000")
-    assert "have changed" in home.refused(*nap_words(request, lambda block: "port 4000"))

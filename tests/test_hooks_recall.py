@@ -7,9 +7,8 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from support import FIXTURES, hook_text, memo, snapshot
+from support import FIXTURES, NOTES, hook_text, memo, snapshot
 
-NOTES = [line.partition(" | ")[0] for line in (FIXTURES / "questions.txt").read_text().splitlines()[1:]]
 MODULE = "import decimal\n\n\ndef ship_fee(kilos):\n    return 4 * kilos\n"
 RULE = "ship_fee must round up, as the carrier bills whole units"
 ERROR = 'the build says "cannot locate libvips headers" until the submodule is fetched'

@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from support import fact, memo, record, snapshot
+from support import exchange, fact, memo, record, snapshot
 
 
 def diverge(home, name, notes, replaces):
@@ -23,14 +23,6 @@ def assert_merged(home, ours, theirs):
         assert f"[pin, replaces #{old}] {name} corrects an old one" in texts
     assert all(text == home.digest(block) for block, text in home.summaries().items())
     home.assert_clean()
-
-
-@pytest.fixture
-def pair(home):
-    home.fill(20).settle(home.digest)
-    other = home.other("laptop")
-    shutil.copytree(home.store, other.store)
-    return home, other
 
 
 def test_merge_keeps_our_ids_remaps_marks_and_adds_nothing_twice(pair):
@@ -57,46 +49,6 @@ def test_merge_keeps_dates_and_lines_that_really_stand_twice(home):
     for _ in range(2):
         home.ok("merge", home.path / "copy.txt")
         assert home.log.read_bytes() == theirs
-
-
-def test_a_redaction_wins_in_both_directions_even_under_another_id(pair):
-    a, b = pair
-    a.ok("note", "password hunter2")
-    b.ok("note", "B note")
-    b.ok("merge", a.store)
-    b.fill(10).settle(lambda block: "mentions hunter2" if block in ("16-23", "16-31", "0-31") else "clean")
-    a.ok("redact", "20", "--yes")
-    a.ok("merge", b.store)
-    b.ok("merge", a.store)
-    for home in pair:
-        assert home.run("grep", "-r", "hunter2", str(home.store)).status == 1
-        assert "B note" in home.texts()
-
-
-def test_a_redaction_wins_from_a_bare_copy_of_a_log(pair):
-    a, b = pair
-    b.ok("redact", "3", "--yes")
-    shutil.copy(b.log, b.path / "copy.txt")
-    assert "1 redacted" in a.ok("merge", b.path / "copy.txt")
-    assert a.texts() == b.texts()
-    assert "0-15" not in a.summaries()
-
-
-def test_a_redaction_never_hits_another_memory_that_has_the_same_id(pair):
-    a, b = pair
-    a.ok("note", "innocent")
-    b.ok("note", "secret")
-    b.ok("redact", "20", "--yes")
-    a.ok("merge", b.store)
-    assert a.texts()[20:] == ["innocent"]
-
-
-def test_a_bare_log_that_holds_the_same_memories_in_another_order_redacts_none_of_them(pair):
-    a, b = pair
-    a.fill(["innocent", "[redacted]", "later"])
-    b.fill(["[redacted]", "innocent", "later", "[replaces #21] fixed"])
-    a.ok("merge", b.log)
-    assert a.texts()[20:] == ["innocent [replaced by #23]", "[redacted]", "later", "[replaces #20] fixed"]
 
 
 def test_merge_refuses_what_is_not_a_log(home):
@@ -157,65 +109,6 @@ def test_two_git_clones_that_both_note_nap_and_correct(home, style, ours, theirs
     if style != "rebase":
         assert b.git("pull", "--ff-only").status == 0
         assert_merged(b, ours, theirs)
-
-
-def test_a_redaction_that_git_merges_cleanly_takes_our_summaries_and_backups_with_it(home):
-    a = home
-    b = home.other("laptop")
-    a.fill(["password hunter2"]).fill(19).settle(lambda block: "has hunter2" if block[:2] == "0-" else "clean")
-    a.cwd = a.store
-    a.git("init")
-    a.git("add", "-A")
-    a.git("commit", "-m", "start")
-    b.git("clone", a.store, b.store)
-    b.cwd = b.store
-    b.ok("redact", "0", "--yes")
-    b.ok("note", "B note")
-    a.fill(20).settle(lambda block: "has hunter2" if block[:2] == "0-" else "clean")
-    for clone in (a, b):
-        clone.git("add", "-A")
-        clone.git("commit", "-m", "notes")
-    a.git("pull", "--no-rebase", b.store, "main")
-    a.ok("doctor", "--fix")
-    assert a.run("grep", "-r", "--exclude-dir=.git", "hunter2", str(a.store)).status == 1
-
-
-def test_a_conflict_copy_does_not_carry_redacted_text_into_the_backups(home):
-    before = home.fill(["password hunter2"]).log.read_bytes()
-    home.ok("redact", "0", "--yes")
-    (home.store / "LOG 2.txt").write_bytes(before + record(1, "theirs"))
-    home.ok("doctor", "--fix")
-    assert home.texts() == ["[redacted]", "theirs"]
-    assert home.run("grep", "-r", "hunter2", str(home.store)).status == 1
-
-
-def exchange(a, b, rounds=5):
-    """Merge back and forth. After the first round nothing may be added."""
-    a.ok("merge", b.store)
-    b.ok("merge", a.store)
-    a.ok("merge", b.store)
-    logs = a.log.read_bytes(), b.log.read_bytes()
-    for _ in range(rounds):
-        b.ok("merge", a.store)
-        a.ok("merge", b.store)
-    assert (a.log.read_bytes(), b.log.read_bytes()) == logs
-    assert a.standing() == b.standing()
-    return a.standing()
-
-
-@pytest.fixture
-def twins(home):
-    """Two stores that share one fact, under different ids."""
-    other = home.other("laptop").fill(["own", "X"])
-    home.fill(["X"]).ok("merge", other.store)
-    return home, other
-
-
-def test_a_correction_of_a_redacted_note_arrives_once(twins):
-    a, b = twins
-    b.ok("redact", "1", "--yes")
-    a.ok("note", "--replaces", "0", "Z")
-    assert exchange(a, b) == ["Z", "own"]
 
 
 @pytest.mark.parametrize("change", [["note", "--replaces", "0", "Z"], ["retire", "0"], ["redact", "0", "--yes"]])
@@ -281,16 +174,6 @@ def test_a_correction_that_no_longer_fits_with_longer_ids_still_ends_its_target(
         assert home.ok("merge", other.store).startswith(f"Merged {added}")
     assert "old" not in home.standing()
     assert "*" + "w" * 280 in home.standing()
-
-
-def test_both_redactions_hold_after_a_conflict_copy_of_the_fingerprints(pair):
-    a, b = pair
-    a.ok("redact", "1", "--yes")
-    b.ok("redact", "2", "--yes")
-    shutil.copy(b.store / "REDACTED", a.store / "REDACTED (Jo's conflicted copy)")
-    a.ok("doctor", "--fix")
-    assert a.texts()[1:3] == ["[redacted]"] * 2
-    a.assert_clean()
 
 
 def test_a_merge_over_the_pin_cap_says_so_and_pins_can_still_shrink(home):

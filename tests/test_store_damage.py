@@ -258,16 +258,6 @@ def test_an_unsealed_summary_is_trusted_and_sealed_by_the_next_writer(sealed):
     assert "fake number 5" in sealed.ok("zoom", "0-15")
 
 
-def test_a_log_from_before_a_redaction_is_a_fault_and_is_redacted_again(home):
-    log = home.fill(["hunter2", "kept"]).log.read_bytes()
-    home.ok("redact", "0", "--yes")
-    home.log.write_bytes(log)
-    assert "hunter2" not in home.wake()
-    assert "was redacted" in home("doctor").out
-    home.ok("doctor", "--fix")
-    assert home.run("grep", "-r", "hunter2", str(home.store)).status == 1
-
-
 def test_the_owners_files_are_never_merged_or_deleted(store):
     own = {
         name: record(0, "mine")

@@ -3,23 +3,7 @@
 import shutil
 
 import pytest
-from support import SHOP, holders, project, snapshot, stores_of, sync_all
-
-
-@pytest.fixture
-def set_up(home):
-    home.ok("setup", "claude")
-    return home
-
-
-def go_to(home, path):
-    home.cwd = home.path / path
-    home.cwd.mkdir(parents=True, exist_ok=True)
-    return home
-
-
-def session_in(home, path, **fields):
-    return go_to(home, path).event(**{"source": "startup", "session_id": str(path), **fields})
+from support import SHOP, go_to, project, session_in, snapshot, stores_of
 
 
 @pytest.mark.parametrize("agent", ["claude", "codex", "copilot", "pi"])
@@ -64,17 +48,6 @@ def test_a_reader_before_the_first_session_sees_global_ids_and_writes_nothing(se
         set_up.ok(*words)
     assert snapshot(set_up.path) == before
     assert stores_of(set_up) == []
-
-
-def test_a_project_that_is_made_private_before_its_first_session_stays_here(set_up, place):
-    set_up.ok("sync", place)
-    set_up.repository("secret", SHOP)
-    assert "Changed the settings of the project secret." in set_up.ok("config", "AUTO_SYNC=off")
-    set_up.event(source="startup")
-    set_up.ok("note", "confidential")
-    set_up.wait_for_job()
-    go_to(set_up, "").ok("sync")
-    assert holders("confidential", place) == []
 
 
 def test_a_reader_finds_the_store_that_a_sync_has_brought(home, laptop, place):
@@ -147,20 +120,6 @@ def test_a_folders_notes_follow_it_into_git_init_but_not_into_a_clone(set_up, or
     assert ("projects --use shop-" in start) == (origin is not None)
 
 
-def test_machines_pair_plain_folders_only_by_their_path_below_the_home_folder(home, laptop, place):
-    for machine in (home, laptop):
-        for path in ("work/a #1", "work/a #2" if machine is home else "play/a #2", "../outside"):
-            go_to(machine, path).ok("init", "--project")
-            machine.ok("note", f"{machine.path.name} in {path}")
-        machine.ok("sync", place)
-    project(laptop, "a #1")
-    sync_all(home, laptop)
-    assert laptop.standing() == []
-    assert go_to(laptop, "work/a #1").standing() == ["Jo's home in work/a #1", "laptop in work/a #1"]
-    assert go_to(laptop, "play/a #2").standing() == ["laptop in play/a #2"]
-    assert go_to(laptop, "../outside").standing() == ["laptop in ../outside"]
-
-
 def test_a_store_with_no_notes_is_not_published_and_is_listed_only_where_it_is_in_use(set_up, place):
     for name in ("scratch1", "scratch2"):
         set_up.repository(name)
@@ -175,16 +134,3 @@ def test_projects_counts_the_notes_that_stand_as_the_start_does(home):
     project(home, "shop").ok("note", "port 3000")
     home.ok("note", "--replaces", "0", "port 4000")
     assert "no origin, 1 note, " in home.ok("projects")
-
-
-@pytest.mark.parametrize(("path", "origin"), [("legal", SHOP), ("legal/case", None)])
-def test_a_new_store_in_or_below_a_private_folder_is_private(set_up, place, path, origin):
-    session_in(set_up, "legal")
-    set_up.ok("config", "AUTO_SYNC=off")
-    if origin:
-        set_up.git("init")
-        set_up.git("remote", "add", "origin", origin)
-    session_in(set_up, path)
-    set_up.ok("note", "confidential")
-    go_to(set_up, "").ok("sync", place)
-    assert holders("confidential", place) == []

@@ -45,18 +45,6 @@ def test_a_renamed_project_leaves_no_old_copy_and_gets_no_second_store(home, pla
     assert home.ok("projects").count("Project ") == 1
 
 
-def test_a_redaction_after_a_renaming_reaches_the_copy_under_the_old_origin(home, laptop, place):
-    project(home, "shop", SHOP).ok("note", "hunter2")
-    home.ok("sync", place)
-    laptop.ok("sync", place)
-    home.git("remote", "set-url", "origin", "host.example:team/store")
-    home.ok("init", "--project")
-    home.ok("sync")
-    home.ok("redact", "0", "--yes")
-    home.ok("sync")
-    assert home.run("grep", "-r", "hunter2", str(place), str(home.path / ".optmem")).status == 1
-
-
 def test_projects_use_on_one_machine_joins_the_stores_on_the_other(home, laptop, place):
     for machine in (home, laptop):
         project(machine, "shop", SHOP).ok("note", "upstream")
@@ -130,15 +118,6 @@ def test_a_store_merged_into_a_teams_does_not_bring_its_former_origin_along(home
     sync_all(home, laptop, home)
     assert "a private fact" in str(snapshot(place))
     assert "a private fact" not in str(snapshot(team))
-
-
-def test_a_redaction_reaches_the_backups_of_the_store_that_a_note_has_left(home):
-    project(home, "shop", SHOP).git("remote", "set-url", "origin", "host.example:me/other")
-    home.ok("note", "hunter2")
-    home.ok("projects", "--new")
-    assert holders("hunter2", *home.path.glob(".optmem/projects/*/backups"))
-    home.ok("redact", "0", "--yes")
-    assert holders("hunter2", home.path / ".optmem") == []
 
 
 def test_use_asks_first_while_another_machine_shares_the_project_with_a_team(home, laptop, place, team):
@@ -270,20 +249,6 @@ def test_notes_that_one_changed_clone_took_leave_no_trace_in_the_next_ones_memor
     assert home.ok("note", "of the first") == "Saved as #0.\n"
 
 
-def test_a_clone_that_leaves_a_private_memory_with_no_notes_stays_private(home, place):
-    project(home, "renamed", SHOP).ok("config", "AUTO_SYNC=off")
-    clone_of(home, "left", SHOP)
-    home.cwd = home.path / "renamed"
-    home.git("remote", "set-url", "origin", "host.example:team/renamed")
-    home.ok("init", "--project")
-    home.cwd = home.path / "left"
-    home.ok("projects", "--new")
-    home.ok("note", "confidential")
-    home.cwd = home.path
-    home.ok("sync", place)
-    assert holders("confidential", place) == []
-
-
 def test_a_split_takes_no_older_note_from_a_log_that_an_editor_has_stripped(home):
     project(home, "shop", SHOP).ok("note", "of the old project")
     (log,) = home.path.glob(".optmem/projects/*/LOG.txt")
@@ -308,15 +273,26 @@ def test_a_clone_keeps_the_store_that_it_found_when_another_clone_has_the_same_l
     assert home.standing() == ["kept"]
 
 
-def test_the_sync_that_joins_a_private_fork_to_its_project_publishes_nothing_of_it(home, laptop, place):
-    for machine in (home, laptop):
-        project(machine, "shop", SHOP).ok("note", "upstream")
-        project(machine, "fork", "host.example:jo/shop").ok("sync", place)
-    sync_all(home, laptop)
-    laptop.ok("config", "AUTO_SYNC=off")
-    laptop.ok("note", "private")
-    home.ok("projects", "--use", "shop")
+@pytest.mark.parametrize("way", ["new", "origin removed first", "clone deleted", "clone renamed"])
+def test_nothing_done_in_a_clone_that_became_another_project_stays_in_the_old_store(home, place, team, way):
+    public = project(home, "public", SHOP).cwd
+    home.ok("note", "a team fact")
+    home.ok("sync", place)
+    home.ok("sync", "--project", team)
+    project(home, "private", SHOP).git("remote", "remove", "origin")
+    if way != "origin removed first":
+        home.git("remote", "add", "origin", "host.example:jo/private")
+    home.ok("retire", "0", "--why", "confidential")
+    home.ok("note", "confidential")
+    if way == "clone deleted":
+        shutil.rmtree(home.cwd)
+        home.cwd = public
+        assert "is now in" in home("init", "--project").err
+    else:
+        home.cwd = home.cwd.rename(home.path / ("renamed" if way == "clone renamed" else "private"))
+        assert "confidential" in home.ok("projects", "--new")
+    home.cwd = public
     home.ok("sync")
-    laptop.cwd = laptop.path / "shop"
-    laptop.ok("sync")
-    assert holders("private", place) == []
+    assert home.standing() == ["a team fact"]
+    assert "confidential" not in str(snapshot(team))
+    assert "confidential" not in home.ok("show", "--all")

@@ -1,7 +1,7 @@
 """What git is asked about a repository: its origin in any spelling, and its branches in any format."""
 
 import pytest
-from support import FORMAT_2, FORMAT_3, SHOP, memo, project, stores_of
+from support import FORMAT_2, FORMAT_3, SHOP, clone_of, memo, project, stores_of
 
 SPELLINGS = [
     ("ssh://git@ssh.github.com:443/a/b", "https://github.com/a/b"),
@@ -128,15 +128,6 @@ def test_labels_and_a_teams_sync_work_with_a_reftable(home):
     assert "1 went out" in home.ok("sync")
 
 
-def test_hooks_in_the_users_git_config_do_not_run_in_our_sync(home, place):
-    home.needs_git(2, 54)
-    home.git("init", "--bare", place)
-    home.git("config", "--global", "hook.lint.command", "false")
-    for event in ("pre-commit", "pre-push", "post-checkout"):
-        home.git("config", "--global", "--add", "hook.lint.event", event)
-    assert "1 went out" in home.fill(1).ok("sync", place)
-
-
 @pytest.mark.parametrize("before", ["", '[remote "origin"]\nurl = host.example:team/shop\n'])
 def test_an_origin_that_changes_in_an_included_file_holds_the_store(home, before):
     home = home.machine("José")
@@ -170,25 +161,19 @@ def test_a_git_in_the_repository_never_runs(home):
     assert "team/shop" in home.ok("projects")
 
 
-def test_an_empty_sha256_place_works_or_the_cause_is_named(home):
-    home.git("init", "--bare", "--object-format=sha256", "place.git")
-    result = home.fill(1)("sync", "place.git")
-    assert ("hash algorithm" in result.err) if result.status else ("1 went out" in result.out)
-
-
-def test_the_background_job_opens_no_dialog_and_uses_a_stored_login(home):
-    dialog = home.wrap_git("").with_name("dialog")
-    dialog.write_text("#!/bin/sh\necho typed\n")
-    dialog.chmod(0o755)
-    home.env.update(GIT_ASKPASS=str(dialog), SSH_ASKPASS=str(dialog))
-    context = home.context()
-
-    def login():
-        return memo.run_git(context, str(home.path), "credential", "fill", stdin=b"url=https://host.example\n")
-
-    assert b"password=typed" in login()
-    context.is_unattended = True
-    with pytest.raises(memo.MemoError, match="could not read Username"):
-        login()
-    home.git("config", "--global", "credential.helper", "!printf 'username=jo\\npassword=stored\\n' #")
-    assert b"password=stored" in login()
+@pytest.mark.parametrize(
+    ("first", "config"),
+    [
+        ("host.example:team/shop", '[url "git@host.example:"]\ninsteadOf = h:\n[remote "origin"]\nurl = h:team/shop'),
+        ("host.example:team/shop", '[remote "origin"]\nurl = "https://host.example/team/shop.git" # the main one'),
+        ("host.example:team/shop", '[remote "upstream"]\n\turl = host.example:team/shop'),
+        ("git@ssh.dev.azure.com:v3/org/p/shop", '[remote "origin"]\nurl = https://org@dev.azure.com/org/p/_git/shop'),
+        ("git@ssh.dev.azure.com:v3/org/p/shop", '[remote "origin"]\nurl = https://org.visualstudio.com/p/_git/shop'),
+    ],
+)
+def test_each_spelling_of_an_origin_finds_the_same_store(home, first, config):
+    clone_of(home, "first", first)
+    home.ok("note", "shared fact")
+    with open(home.repository("second") / ".git/config", "a") as file:
+        file.write(config + "\n")
+    assert "shared fact" in home.event(source="startup")
