@@ -95,7 +95,10 @@ def test_machines_that_sync_through_a_folder_whose_files_come_late_or_half_writt
 
 @pytest.mark.parametrize("seed", range(10 * SCALE))
 def test_machines_and_a_team_that_sync_through_mishaps(bare_home, monkeypatch, seed):
-    """A fifth of the histories have a fork and a fifth many moves. One in fifty goes through git."""
+    """A fifth of the histories have a fork, a fifth many moves, and two fifths many plain folders.
+
+    One in fifty goes through git.
+    """
     through_git = seed % 50 == 0
     world = World(
         bare_home.path,
@@ -104,5 +107,6 @@ def test_machines_and_a_team_that_sync_through_mishaps(bare_home, monkeypatch, s
         through_git=through_git,
         has_forks=seed % 5 == 2,
         has_many_moves=seed % 5 == 4,
+        has_many_folders=seed % 5 in (1, 3),
     )
     simulate(world, range(15 if through_git else 40))

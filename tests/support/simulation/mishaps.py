@@ -8,16 +8,11 @@ import shutil
 from pathlib import Path
 
 from ..faults import sabotage, swap
+from ..source import memo
 from .markers import doubt_markers, leave_markers, obey_markers
 from .origins import accept_origin
 from .syncing import acknowledge, attempt_sync, join_team
-from .world import (
-    PLAIN,
-    STANDS,
-)
-from .writing import (
-    any_clone,
-)
+from .world import STANDS
 
 
 def install(world, machine):
@@ -40,9 +35,25 @@ def lose(world, machine, folder):
     """The folder is kept aside, or the next might get its inodes, and the history would depend on the disk."""
     world.serial += 1
     folder.rename(world.root / f"lost-{world.serial}")
-    kept = {machine.store: list(machine.origins), machine.installation / "projects": [None]}.get(folder, [])
-    machine.unsynced = [(clone, claim) for clone, claim in machine.unsynced if clone in kept]
+    is_global_lost = folder != machine.installation / "projects"
+    are_projects_lost = folder != machine.store
+    machine.unsynced = [
+        (where, claim)
+        for where, claim in machine.unsynced
+        if not (is_global_lost if where in (None, machine.store) else are_projects_lost)
+    ]
     machine.earlier = {}
+    if are_projects_lost:
+        machine.missing, machine.settled = {}, set()
+
+
+def undo_git_init(machine):
+    """A repository with no origin whose store is lost pairs by its name, which the simulation leaves out."""
+    for clone in machine.repositories_without_origin():
+        if not machine.store_of(clone):
+            print(f"{machine.name}/{clone}: loses its .git")
+            shutil.rmtree(machine.path / clone / ".git")
+            machine.add_folder(clone)
 
 
 def reinstall(world, machine):
@@ -55,6 +66,7 @@ def reinstall(world, machine):
         lose(world, machine, machine.installation)
         leave_markers(world, machine)
         machine.changed = {}
+        undo_git_init(machine)
         install(world, machine)
 
 
@@ -78,6 +90,7 @@ def restore_backup(world, machine):
     shutil.copytree(machine.backup / part.replace("files", ""), folder)
     if part == "files":  # as rsync would, it leaves the one file that has not changed: the machine keeps its name
         os.replace(world.root / f"lost-{world.serial}/sync/birth", folder / "sync/birth")
+    undo_git_init(machine)
     for clone in machine.origins:
         accept_origin(world, machine, clone)
     if part != "memory":
@@ -96,10 +109,11 @@ def copy_home(world, machine):
     for record in twin.installation.glob("projects/*/PROJECT"):  # on a real machine, the paths would be the same
         record.write_text(record.read_text().replace(str(machine.path), str(twin.path)))
     twin.origins = dict(machine.origins)
-    for clone, origin in twin.origins.items():
-        if origin.startswith(PLAIN):  # its pointer is named after its path
-            pointer = Path(twin.workspace(clone).markers)
-            pointer.with_name(Path(machine.workspace(clone).markers).name).rename(pointer)
+    twin.vanished = set(machine.vanished)
+    for clone in {*twin.origins, *twin.vanished}:  # a plain folder's pointer is named after its path
+        old, new = (Path(memo.PlainFolder(each.context(), str(each.path / clone)).markers) for each in (machine, twin))
+        if new.with_name(old.name).exists():
+            new.with_name(old.name).rename(new)
     twin.changed, twin.backup = {}, None
     leave_markers(world, twin)
     twin.excused = set(machine.excused)
@@ -107,7 +121,7 @@ def copy_home(world, machine):
 
 
 def edit_by_hand(world, machine):
-    clone = any_clone(world, machine)
+    clone = world.any_clone(machine)
     store = machine.store_of(clone)
     rows = world.rows(store)
     facts = [row for row in rows if row["kind"] == "fact"]
@@ -126,6 +140,7 @@ def edit_by_hand(world, machine):
     log.write_bytes(swap(fact["id"], edit)(log.read_bytes()))
     machine.unsynced = [(where, claim) for where, claim in machine.unsynced if machine.store_of(where) != store]
     machine.earlier = {}
+    world.edited.add(fact["text"])
     if [row["text"] for row in rows].count(fact["text"]) > 1:  # a repeat in other words is a correction
         world.endings[fact["text"]] += bool(new)
         world.rewritten.add(fact["text"])
@@ -145,7 +160,7 @@ def full_disk(world, step):
 
 def fill_disk(world, machine):
     """One write of a sync or a note fails."""
-    clone = any_clone(world, machine)
+    clone = world.any_clone(machine)
     text = world.fresh(machine, clone) if world.choose.random() < 0.2 else None
     step = world.choose.randrange(3 if text else world.choose.choice([4, 20]))
     print(f"{machine.name}'s disk is full at write {step}")
@@ -158,4 +173,4 @@ def fill_disk(world, machine):
     if result.status == 0 and text:
         world.claim(machine, clone, text, STANDS)
     elif result.status == 0:
-        acknowledge(world, machine, clone)
+        acknowledge(world, machine)

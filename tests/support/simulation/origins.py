@@ -1,26 +1,16 @@
 """Steps with new clones, forks and changed origins."""
 
-from ..source import memo
-from .syncing import make_private, sync_inside
-from .world import (
-    BLOG,
-    ENDED,
-    FORK,
-    SHOP,
-    STANDS,
-    WIKI,
-    former_origins,
-    is_private,
-    space_in,
-    standing_in,
-)
+from .machine import is_made_public, is_private, recorded
+from .syncing import make_private, make_public, sync_inside
+from .world import BLOG, ENDED, FORK, SHOP, STANDS, WIKI, space_in, standing_in
 from .writing import note
 
 
 def clone_afresh(world, machine):
     """The first command in a new clone, before any session there, goes to that project's store."""
     world.serial += 1
-    clone = f"clone-{world.serial}"
+    around = world.choose.choice(["", "", *(folder + "/" for folder in machine.plain_folders()[:1])])
+    clone = f"{around}clone-{world.serial}"
     origin = world.choose.choice([WIKI, WIKI, BLOG])
     if origin in world.mixed or machine.changed:  # the store that it should get is then a matter of renamings
         return
@@ -36,6 +26,9 @@ def clone_afresh(world, machine):
         if is_private(machine.store_of(clone)):
             world.unsent.add(text)
     assert world.space(machine, clone) == origin, "a first write went to another project's store"
+    if around and is_private(machine.store_of(around[:-1])):
+        store = machine.store_of(clone)
+        assert is_private(store) or is_made_public(store), "a clone in a private folder is public"
 
 
 def use_shop(world, machine):
@@ -45,13 +38,18 @@ def use_shop(world, machine):
     for each in [*world.own, *world.own, machine]:
         sync_inside(world, each, "shop")
     words = ["projects", "--use", SHOP]
-    command, raw = memo.parse(words)
-    world.release(machine.store_of("second"))
-    question = memo.dispatch(machine.enter("second").context(), command, raw).question
+    if is_private(machine.store_of("shop")):  # or no other machine would learn that the two are one
+        make_public(world, machine, "shop")
+    if is_private(machine.store_of("second")):
+        result = world.attempt(machine, "second", *words, "--yes")
+        assert "This project is private" in result.err, "a private fork was merged into a public project"
+        make_public(world, machine, "second")
+    question = machine.question("second", *words)
     assert question or not any(each.has_team(each.store_of("shop")) for each in world.own), "it did not ask"
     world.run(machine, "second", *words, "--yes")
     world.is_fork_merged = True
     world.mix(SHOP, FORK)
+    world.renamings.append({SHOP, FORK})
     world.belongs[SHOP] |= world.belongs[FORK]
     for claim in world.all_claims():
         claim.spaces = {SHOP if space == FORK else space for space in claim.spaces}
@@ -75,7 +73,7 @@ def change_origin(world, machine):
     machine.changed[clone] = store, len(world.rows(store))
     machine.set_origin(clone, origin)
     assert machine.store_of(clone) == store, "a clone changed its store unasked"
-    if origin in former_origins(store):  # which holds nothing back, so the renaming is undone at once
+    if origin in recorded(store, "was"):  # which holds nothing back, so the renaming is undone at once
         del machine.changed[clone]
         accept_origin(world, machine, clone)
 
@@ -110,6 +108,8 @@ def accept_origin(world, machine, clone):
     new = machine.origins[clone]
     old = space_in((store / "PROJECT").read_text()) if store else new
     world.belongs[new] |= world.may_stand_in(old)
+    if old != new:
+        world.renamings.append({old, new})
     if store and machine.has_team(store):
         world.shared.add(new)
     for claim in world.all_claims():

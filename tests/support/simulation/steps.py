@@ -4,17 +4,13 @@ import random
 
 from ..formats import snapshot
 from . import checks
-from .folders import open_folder
-from .markers import end_privacy
+from .folders import add_remote, init_git, open_folder, rename_folder, settle_folder
+from .machine import is_private
+from .markers import end_privacy, notice_covered
 from .mishaps import back_up, copy_home, edit_by_hand, fill_disk, install, reinstall, restore_backup
 from .origins import change_origin, clone_afresh, settle_origin, use_shop
-from .syncing import join_team, switch_auto_sync, sync
-from .world import (
-    BLOG,
-    FORK,
-    SHOP,
-    is_private,
-)
+from .syncing import join_team, switch_privacy, sync, sync_inside
+from .world import BLOG, FORK, SHOP
 from .writing import write
 
 
@@ -30,6 +26,7 @@ def simulate(world, steps):
         if event not in (write, sync):
             world.last_to_sync = None
         event(world, machine)
+        notice_covered(world, machine)
         checks.check_step(world, machine)
     come_to_rest(world)
     checks.check_end(world)
@@ -41,8 +38,11 @@ def events_for(world, machine):
     if machine is world.mate:
         return events
     events.update({join_team: 1, reinstall: 2, back_up: 4, restore_backup: 4, copy_home: 2})
-    events.update({edit_by_hand: 4, fill_disk: 5, switch_auto_sync: 6})
-    events.update({open_folder: 4, clone_afresh: 4})
+    events.update({edit_by_hand: 4, fill_disk: 5, switch_privacy: 6})
+    events.update({open_folder: 4, clone_afresh: 4, init_git: 1, rename_folder: 1})
+    if world.has_many_folders:
+        events.update({write: 20, switch_privacy: 14, open_folder: 16, init_git: 6, add_remote: 2})
+        events.update({rename_folder: 8, settle_folder: 4})
     if world.has_forks:
         return {**events, use_shop: 4}
     return {**events, change_origin: 12 if machine.changed else 4}
@@ -74,12 +74,13 @@ def come_to_rest(world):
 def sync_all(world):
     """With no project private. One that a marker makes so is switched back in the next round."""
     for machine in world.machines:
-        world.last_to_sync = None
-        for space, store in world.stores(machine):
-            if is_private(store):  # by hand, as the machine may have no clone of it
-                (store / "config").write_text((store / "config").read_text().replace("AUTO_SYNC = off", ""))
-                end_privacy(world, machine, space, store)
-        sync(world, machine)
+        for store in filter(is_private, machine.project_stores()):  # by hand, as the machine may have no clone of it
+            (store / "config").write_text((store / "config").read_text().replace("PRIVATE = on", "PRIVATE = off"))
+            end_privacy(world, machine, store)
+        teams = {machine.store_of(clone): clone for clone in machine.origins}
+        for clone in [clone for store, clone in teams.items() if machine.has_team(store)] or [None]:
+            sync_inside(world, machine, clone)
+        notice_covered(world, machine)
         checks.check_step(world, machine)
 
 

@@ -1,10 +1,4 @@
-"""The machines and places of the sync simulation, and its model of them.
-
-- A *text* is a number in angle brackets, such as `<12>`, so that it can be found in any file.
-- A *space* is the global memory, an origin or a plain folder's path. The owner's stores of one space should agree.
-- A *clone* is a project's folder, in git or not, by its path below the home. None is the home, in no project.
-- A *claim* is what a command has promised of a text. It may be lost with its machine until a sync has sent it.
-"""
+"""The machines and places of the sync simulation, and its model of them."""
 
 import collections
 import json
@@ -16,11 +10,11 @@ from pathlib import Path
 
 from ..home import Home
 from ..source import memo
+from .machine import PLAIN, Machine, digest, is_private, recorded
 
 GLOBAL, SHOP, BLOG = "global", "host.example/team/shop", "host.example/jo/blog"  # a team shares the shop
 TEAM, FORK = "team", "host.example/jo/fork"
 WIKI = "host.example/jo/wiki"  # which no machine has at first
-PLAIN = "folder:~/"  # starts the space of a folder outside git
 STANDS, ENDED, ERASED = "stands", "has ended", "is erased"
 
 
@@ -33,18 +27,22 @@ def standing_in(rows):
 
 
 def space_in(record):
-    """The space that a store's PROJECT or a copy's index names."""
-    found = re.search(r"(?m)^origin = (.+)", record)
-    return found[1] if found else GLOBAL
+    """The space that a store's PROJECT or a copy's index names. A renamed folder goes by its earliest path."""
+    origins = re.findall(r"(?m)^origin(?:-\d+)? = (.+)", record) or [GLOBAL]
+    return min(origins) if origins[0].startswith(PLAIN) else origins[0]
 
 
-def is_private(store):
-    return bool(re.search(r"(?m)^AUTO_SYNC = off", (store / "config").read_text()))
+def dated_texts_in(files):
+    """The notes of a copy."""
+    return set(re.findall(r"(?m)^#\d+ (\S+) .*?(<\d+>)", files.get("log-0000.txt", "")))
 
 
-def former_origins(store):
-    """A clone that has one of these has not changed, as far as its store is concerned."""
-    return re.findall(r"(?m)^was = (.+)", (store / "PROJECT").read_text())
+def reached_from(space, links):
+    """A space and all that a chain of `links` leads to. Each link is a set of spaces."""
+    reached = {space}
+    while more := set().union(*(link for link in links if link & reached)) - reached:
+        reached |= more
+    return reached
 
 
 class Claim:
@@ -55,77 +53,15 @@ class Claim:
         self.dates = dates  # under which it was redacted
 
 
-class Marker:
-    """That a machine has made a project private. It binds the others from that machine's next sync on."""
-
-    def __init__(self, machine, space):
-        self.machine, self.space = machine, space
-        self.is_sent = False
-        self.is_sure = True  # until it may have been taken back, or lost
-
-
-class Machine(Home):
-    def __init__(self, path):
-        super().__init__(path)
-        self.name, self.installation = path.name, path / ".optmem"
-        self.origins = {}  # by clone. A plain folder has its space here.
-        self.changed = {}  # by clone: its store and that one's size, until the owner has said what the change means
-        self.unsynced = []  # claims that only this machine knows of, each with its clone
-        self.obeyed = set()  # the markers that have bound it, and may not do so again
-        self.excused = set()  # those that may have bound it, and need not do so again
-        self.made_private = set()  # the stores that its last sync found to be private, and so kept back
-        self.backup = None
-        self.excused_at_backup = set()
-        self.earlier = {}  # by store: its rows at the last check
-
-    def enter(self, clone):
-        """Go into a clone, or with None into no project."""
-        self.cwd = self.path / (clone or "")
-        return self
-
-    def set_origin(self, clone, origin):
-        """This is the least that git takes for a repository, and much quicker to make than by running it."""
-        git = self.path / clone / ".git"
-        for name in ("objects", "refs"):
-            (git / name).mkdir(parents=True, exist_ok=True)
-        (git / "HEAD").write_text("ref: refs/heads/main\n")
-        (git / "config").write_text(f'[remote "origin"]\n\turl = https://{origin}.git\n')
-        self.origins[clone] = origin
-
-    def add_folder(self, clone):
-        (self.path / clone).mkdir(parents=True, exist_ok=True)
-        self.origins[clone] = PLAIN + clone
-
-    def workspace(self, clone):
-        if self.origins[clone].startswith(PLAIN):
-            return memo.PlainFolder(self.context(), str(self.path / clone))
-        return memo.Repository(str(self.path / clone / ".git"))
-
-    def store_of(self, clone):
-        """None if the clone has no store."""
-        if clone is None:
-            return self.store
-        workspace = self.workspace(clone)
-        folder = Path(memo.pointed_folder(self.context(), workspace)) if workspace.store_key() else None
-        return folder if folder and folder.exists() else None
-
-    def held(self):
-        return {store for store, _ in self.changed.values()}
-
-    def is_held(self, clone):
-        """Whether the origin of this clone, or of another that shares its store, has changed."""
-        return self.store_of(clone) in self.held()
-
-    def has_team(self, store):
-        return (self.installation / "sync" / f"team-{store.name}" / "state.json").exists()
-
-
 class World:
-    def __init__(self, root, seed, monkeypatch, through_git=False, has_forks=False, has_many_moves=False):
+    def __init__(
+        self, root, seed, monkeypatch, through_git=False, has_forks=False, has_many_moves=False, has_many_folders=False
+    ):
         """In a world with forks, the owner runs `projects --use`, and no origin changes."""
         self.has_forks, self.is_fork_merged = has_forks, False
         self.root, self.seed, self.monkeypatch = root, seed, monkeypatch
         self.through_git, self.has_many_moves = through_git, has_many_moves
+        self.has_many_folders = has_many_folders
         self.place, self.team = root / "place", root / "team"
         self.own = [Machine(root / name) for name in ("desktop", "laptop", "server")]
         self.mate = Machine(root / "teammate")
@@ -134,16 +70,23 @@ class World:
         self.serial, self.day = 0, 1
         self.claims = []  # those that a sync has acknowledged too
         self.belongs = collections.defaultdict(set)  # by space: the texts that were written or brought there
-        self.shared = {SHOP}  # the spaces that the owner has shared with the team
+        self.shared = {SHOP, TEAM}  # the spaces that the owner has shared with the team
         self.endings = collections.Counter()  # by text: how often a command has ended it
         self.corrected = collections.defaultdict(set)  # by text: those that it was written to replace
-        self.redacted = set()
+        self.redacted = collections.defaultdict(set)  # by text: each space and date under which `redact` named it
+        self.moves = collections.defaultdict(list)  # by text: the two spaces of each of its moves
+        self.repeated = set()  # texts that were pinned, unpinned or confirmed, and so have copies under other dates
+        self.renamings = []  # pairs of spaces that one store has had, one after the other
+        self.joined_folders = []  # pairs of plain folders' spaces, which `projects --use` has made one
+        self.texts = {}  # by digest
         self.markers = []
         self.mixed = set()  # spaces that were renamed, split or joined, which may spread a setting or renew a marker
         self.rewritten = set()  # texts that were written more than once, or whose records were edited by hand
+        self.edited = set()  # texts whose records were edited by hand
         self.independent = set()  # those of them that came back otherwise than by `restore`
-        self.unsent = set()  # texts of private stores, inside which no sync has been typed since
+        self.unsent = set()  # texts that were written in stores which have been private ever since
         self.last_to_sync = None  # a machine to which nothing has happened since then but its own writing
+        self.last_had_team = False  # whether that sync was with the team too
         self.revivable = set()  # texts whose correction was redacted
         self.known_rows = {}  # by log
         monkeypatch.setattr(memo, "start_job_if_due", lambda *args, **options: None)  # it would race with the steps
@@ -154,8 +97,18 @@ class World:
 
     # -- Running commands
 
+    def today(self):
+        return f"2026-03-{self.day:02}"
+
+    def any_clone(self, machine):
+        if machine is self.mate:
+            return "shop"
+        if self.has_many_moves and self.choose.random() < 0.7:  # the two between which notes move
+            return self.choose.choice([None, "blog"])
+        return self.choose.choice([None, None, "shop", "shop", *machine.origins, *machine.changed, *machine.changed])
+
     def attempt(self, machine, clone, *words):
-        machine.today = f"2026-03-{self.day:02}"
+        machine.today = self.today()
         result = machine.enter(clone)(*words)
         print(f"{machine.today} {machine.name}/{clone or ''}:", *words, result.err if result.status else "")
         return result
@@ -178,7 +131,8 @@ class World:
         return self.known_rows[log]
 
     def space(self, machine, clone):
-        if clone is None:
+        """Also takes a store in place of a clone."""
+        if clone in (None, machine.store):
             return GLOBAL
         if clone in machine.changed:
             return machine.origins[clone]
@@ -190,31 +144,45 @@ class World:
 
     def stores(self, machine):
         """Each store's space and folder."""
-        records = sorted(machine.installation.glob("projects/*/PROJECT"))
-        return [(GLOBAL, machine.store), *((self.space_of(record.read_text()), record.parent) for record in records)]
+        projects = [(self.space_of((store / "PROJECT").read_text()), store) for store in machine.project_stores()]
+        return [(GLOBAL, machine.store), *projects]
+
+    def spaces_of(self, store):
+        """All that a project's store pairs with."""
+        return {self.space_of(f"origin = {origin}") for origin in recorded(store, "origin")}
 
     def copies(self):
-        """The files of each copy in the owner's place, with its space."""
+        """The space and the files of each copy in the owner's place, by the copy's folder."""
         folder = self.place
         if self.through_git:
             folder = self.root / "checkout"
             shutil.rmtree(folder, ignore_errors=True)
             self.mate.git("clone", self.place, folder)
+        copies = {}
         for copy in filter(Path.is_dir, folder.glob("machines/*/*")):
             files = {path.name: path.read_text() for path in copy.iterdir()}
-            yield GLOBAL if copy.name == GLOBAL else self.space_of(files.get("index.txt", "origin = unknown")), files
+            index = files.get("index.txt", "origin = unknown")
+            copies[copy] = GLOBAL if copy.name == GLOBAL else self.space_of(index), files
+        return copies
 
-    def texts_in_place(self):
-        """By space."""
-        texts = collections.defaultdict(set)
-        for space, files in self.copies():
-            texts[space] |= texts_in(files)
-        return texts
+    def team_files(self):
+        return {path: path.read_text() for path in self.team.glob("team/*/*/*")}
 
     # -- The model
 
     def may_stand_in(self, space):
-        return set().union(*(self.belongs[each] for each in (self.shared if space in self.shared else [space])))
+        return set().union(*(self.belongs[each] for each in reached_from(space, [self.shared, *self.joined_folders])))
+
+    def same_memory(self, space):
+        """The spaces whose stores are, or once were, copies of one another."""
+        return reached_from(space, [self.shared, *self.joined_folders, *self.renamings])
+
+    def may_be_erased(self, space, text, date=None):
+        """Whether `redact` has named this note, one of its copies, or a note that it was moved from or to."""
+        links = [self.shared, *self.joined_folders, *self.renamings, *self.moves[text]]
+        dates = {named for where, named in self.redacted.get(text, ()) if where in reached_from(space, links)}
+        may_have_copies = text in self.repeated or self.endings[text] or self.corrected[text]
+        return bool(dates) and (date is None or date in dates or bool(may_have_copies))
 
     def all_claims(self):
         return [*self.claims, *(claim for machine in self.machines for _, claim in machine.unsynced)]
@@ -222,6 +190,7 @@ class World:
     def new_text(self, space):
         self.serial += 1
         self.belongs[space].add(f"<{self.serial}>")
+        self.texts[digest(f"<{self.serial}>")] = f"<{self.serial}>"
         return f"<{self.serial}>"
 
     def fresh(self, machine, clone):
@@ -231,10 +200,10 @@ class World:
             self.unsent.add(text)
         return text
 
-    def claim(self, machine, clone, text, state, dates=()):
+    def claim(self, machine, where, text, state, dates=()):
         """What a teammate writes is owed to the team, which none of the owner's machines need be in."""
-        space = TEAM if machine is self.mate else self.space(machine, clone)
-        machine.unsynced.append((clone, Claim(text, state, space, self.endings[text], dates)))
+        space = TEAM if machine is self.mate else self.space(machine, where)
+        machine.unsynced.append((where, Claim(text, state, space, self.endings[text], dates)))
 
     def end(self, machine, clone, text):
         self.endings[text] += 1
@@ -253,12 +222,7 @@ class World:
         """From now on, a private store's notes may reach the place."""
         self.unsent -= texts_in(self.rows(store))
 
-    def markers_due(self, machine):
-        """Those that a machine must obey at its next sync, if it has their project."""
-        sent = [marker for marker in self.markers if marker.is_sent and marker.is_sure]
-        return [] if machine is self.mate else [marker for marker in sent if marker not in machine.excused]
-
     def mix(self, *spaces):
         self.mixed.update(spaces)
         for marker in self.markers:
-            marker.is_sure &= marker.space not in spaces
+            marker.is_sure &= marker.spaces.isdisjoint(spaces)

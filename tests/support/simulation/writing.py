@@ -2,25 +2,13 @@
 
 from ..formats import asked, nap_words
 from . import checks
-from .world import (
-    ERASED,
-    STANDS,
-    standing_in,
-    texts_in,
-)
-
-
-def any_clone(world, machine):
-    if machine is world.mate:
-        return "shop"
-    if world.has_many_moves and world.choose.random() < 0.7:  # the two between which notes move
-        return world.choose.choice([None, "blog"])
-    return world.choose.choice([None, None, "shop", "shop", *machine.origins, *machine.changed, *machine.changed])
+from .machine import fingerprint, fingerprints_in
+from .world import ERASED, STANDS, standing_in, texts_in
 
 
 def write(world, machine):
     """Save a note, or act on a `fact` that stands among the store's `rows`."""
-    clone = any_clone(world, machine)
+    clone = world.any_clone(machine)
     rows = world.rows(machine.store_of(clone))
     standing = [row for row in rows if row["stands"]]
     actions = [correct, correct, retire, pin, redact, nap, confirm, restore, restore]
@@ -28,6 +16,8 @@ def write(world, machine):
         actions += [move, move, redact] * 5 if world.has_many_moves else [move]
     if world.choose.random() < 0.12:
         note_again(world, machine, clone)
+    elif world.choose.random() < 0.12:
+        note_in_two_projects(world, machine, clone)
     elif not standing or world.choose.random() < 0.3:
         note(world, machine, clone)
     else:
@@ -41,13 +31,45 @@ def note(world, machine, clone):
     world.claim(machine, clone, text, STANDS)
 
 
-def note_again(world, machine, clone):
-    """The same words, most often on another day. They are refused if they were redacted today."""
-    texts = sorted(world.belongs[world.space(machine, clone)])
-    if texts and world.attempt(machine, clone, "note", text := world.choose.choice(texts)).status == 0:
+def attempt_write(world, machine, clone, words, store, dated_text):
+    """Tells whether a command could write a text. Only a store that has redacted it under that date may refuse."""
+    is_redacted = fingerprint(*dated_text) in fingerprints_in(store)
+    result = world.attempt(machine, clone, *words)
+    assert result.status == 0 or is_redacted, result.err
+    assert dated_text not in checks.dated_texts(world, store) or not is_redacted, "a redacted text was saved again"
+    return result.status == 0
+
+
+def save_again(world, machine, clone, text):
+    store = machine.store_of(clone)
+    is_saved = attempt_write(world, machine, clone, ["note", text], store, (world.today(), text))
+    if is_saved:
+        world.belongs[world.space(machine, clone)].add(text)
         world.rewritten.add(text)
         world.independent.add(text)
         world.unsent.discard(text)
+    return is_saved
+
+
+def note_again(world, machine, clone):
+    """The same words, most often on another day."""
+    if texts := sorted(world.belongs[world.space(machine, clone)]):
+        save_again(world, machine, clone, world.choose.choice(texts))
+
+
+def note_in_two_projects(world, machine, clone):
+    """The same words on the same day, often on another machine. The first note may have been a mistake."""
+    text = world.fresh(machine, clone)
+    world.run(machine, clone, "note", text)
+    world.claim(machine, clone, text, STANDS)
+    if world.choose.random() < 0.3:
+        redact_text(world, machine, clone, text)
+    other = world.choose.choice([machine, *world.own])
+    there = world.any_clone(other)
+    if world.space(other, there) not in world.same_memory(world.space(machine, clone)):
+        world.last_to_sync = None
+        assert save_again(world, other, there, text) or machine.changed, "a store refused a text that it never held"
+        world.claim(other, there, text, STANDS)
 
 
 def correct(world, machine, clone, rows, fact):
@@ -72,8 +94,8 @@ def confirm(world, machine, clone, rows, fact):
 
 
 def repeat(world, machine, clone, command, fact):
-    result = world.attempt(machine, clone, command, fact["id"])
-    assert result.status == 0 or fact["text"] in world.redacted, result.err
+    attempt_write(world, machine, clone, [command, fact["id"]], machine.store_of(clone), (world.today(), fact["text"]))
+    world.repeated.add(fact["text"])
 
 
 def restore(world, machine, clone, rows, fact):
@@ -81,10 +103,9 @@ def restore(world, machine, clone, rows, fact):
     if not ended:
         return
     fact = world.choose.choice(ended)
-    result = world.attempt(machine, clone, "restore", fact["id"])
-    assert result.status == 0 or fact["text"] in world.redacted, result.err
-    if result.status == 0:
-        now = world.rows(machine.store_of(clone))
+    store = machine.store_of(clone)
+    if attempt_write(world, machine, clone, ["restore", fact["id"]], store, (world.today(), fact["text"])):
+        now = world.rows(store)
         assert fact["text"] in standing_in(now)
         for text in {row["text"] for row in rows if row["stands"] and not now[row["id"]]["stands"]}:
             world.end(machine, clone, text)
@@ -97,12 +118,14 @@ def restore(world, machine, clone, rows, fact):
 def move(world, machine, clone, rows, fact):
     """From a project to the global store, or from there to the blog."""
     id = fact["id"] if clone else f"g{fact['id']}"
-    result = world.attempt(machine, clone or "blog", "move", id)
-    assert result.status == 0 or fact["text"] in world.redacted, result.err
-    if result.status == 0:
+    target = None if clone else "blog"
+    if attempt_write(
+        world, machine, clone or "blog", ["move", id], machine.store_of(target), (fact["date"], fact["text"])
+    ):
+        world.moves[fact["text"]].append({world.space(machine, clone), world.space(machine, target)})
         world.unsent.discard(fact["text"])
         world.end(machine, clone, fact["text"])
-        world.write_again(machine, None if clone else "blog", fact["text"])
+        world.write_again(machine, target, fact["text"])
 
 
 def redact(world, machine, clone, rows, fact):
@@ -110,14 +133,27 @@ def redact(world, machine, clone, rows, fact):
     others = [world.rows(store) for _, store in world.stores(machine) if store != machine.store_of(clone)]
     texts = [row["text"] for row in rows if row["kind"] == "fact"]
     twins = sorted(texts_in(others).intersection(texts))
-    text = world.choose.choice(texts + 4 * twins)
-    doomed = [row for row in rows if row["text"] == text]
-    dates = {row["date"] for row in doomed}
-    world.run(machine, clone, "redact", *(row["id"] for row in doomed), "--yes")
-    checks.check_erased_here(world, machine, text, dates)
-    world.redacted.add(text)
+    saved_twice = [text for text in texts if text in world.independent]
+    redact_text(world, machine, clone, world.choose.choice(texts + 4 * twins + 2 * saved_twice))
+
+
+def redact_text(world, machine, clone, text):
+    """Redact every note of a store that has a text. That reaches its twins in the machine's other stores."""
+    before = {store: world.rows(store) for _, store in world.stores(machine)}
+    named = [row for row in before[machine.store_of(clone)] if row["text"] == text]
+    words = ["redact", *(row["id"] for row in named)]
+    question = machine.question(clone, *words)
+    reply = world.run(machine, clone, *words, "--yes")
+    erased = {store: checks.erased_since(rows, world.rows(store)) for store, rows in before.items()}
+    checks.check_typed_redaction(machine, clone, erased, [question, reply])
+    checks.check_erased_here(world, machine, text, {row["date"] for row in named})
     world.revivable |= world.corrected[text]
-    world.claim(machine, clone, text, ERASED, dates)
+    for space, store in world.stores(machine):
+        if dates := {row["date"] for row in erased[store]}:
+            assert {row["text"] for row in erased[store]} == {text}, "redact erased another text"
+            world.redacted[text] |= {(space, date) for date in dates}
+            is_own = store == machine.store_of(clone)
+            world.claim(machine, clone if is_own else store, text, ERASED, dates)
 
 
 def nap(world, machine, clone, rows, fact):
