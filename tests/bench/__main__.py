@@ -1,4 +1,4 @@
-"""Measures the installed memo, each time beside a baseline from the same run. See tests/README.md."""
+"""Measures the installed memo, each time beside a baseline from the same run. See README.md here."""
 
 from __future__ import annotations
 
