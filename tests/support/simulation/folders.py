@@ -29,7 +29,8 @@ def start_session(world, machine, clone):
     known = machine.project_stores()
     world.serial += 1
     past = machine.enter(clone).event(source="startup", session_id=f"session-{world.serial}")
-    store, space = machine.store_of(clone), machine.origins[clone]
+    store = machine.store_of(clone)
+    space = machine.origins[clone]
     assert space in recorded(store, "origin"), "a session got another project's store"
     assert texts_in(past) <= world.may_stand_in(space) | world.belongs[GLOBAL], "a session saw another project's note"
     if store not in known:
@@ -54,7 +55,8 @@ def init_git(world, machine):
         open_folder(world, machine)
         return
     clone = world.choose.choice(machine.plain_folders())
-    store, stores = machine.store_of(clone), machine.project_stores()
+    store = machine.store_of(clone)
+    stores = machine.project_stores()
     was_private = is_private(store)
     print(f"{machine.name}/{clone}: git init")
     for folder in (each for each in machine.plain_folders() if is_beneath(each, clone)):
@@ -132,7 +134,8 @@ def settle_folder(world, machine):
 
 def use_old_store(world, machine, old):
     new = old + "2"
-    own, target = machine.store_of(new), machine.store_of(machine.missing[old])
+    own = machine.store_of(new)
+    target = machine.store_of(machine.missing[old])
     if is_private(own) and not is_private(target):
         result = world.attempt(machine, new, "projects", "--use", target.name)
         assert "This project is private" in result.err, "a private store was merged into a public one"

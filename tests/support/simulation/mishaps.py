@@ -44,7 +44,8 @@ def lose(world, machine, folder):
     ]
     machine.earlier = {}
     if are_projects_lost:
-        machine.missing, machine.settled = {}, set()
+        machine.missing.clear()
+        machine.settled.clear()
 
 
 def undo_git_init(machine):

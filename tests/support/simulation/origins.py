@@ -32,11 +32,18 @@ def clone_afresh(world, machine):
 
 
 def use_shop(world, machine):
-    """Once all have synced, the fork takes the shop's store. It must ask if any of them is in the team."""
+    """Once all have synced, the fork takes the shop's store. It must ask if any of them is in the team.
+
+    A machine on which the shop is private can't tell the others of its team.
+    """
     if world.is_fork_merged:
         return
     for each in [*world.own, *world.own, machine]:
         sync_inside(world, each, "shop")
+    shops = {each: each.store_of("shop") for each in world.own}
+    is_team_known = any(
+        each.has_team(shop) and (each is machine or not is_private(shop)) for each, shop in shops.items()
+    )
     words = ["projects", "--use", SHOP]
     if is_private(machine.store_of("shop")):  # or no other machine would learn that the two are one
         make_public(world, machine, "shop")
@@ -45,7 +52,7 @@ def use_shop(world, machine):
         assert "This project is private" in result.err, "a private fork was merged into a public project"
         make_public(world, machine, "second")
     question = machine.question("second", *words)
-    assert question or not any(each.has_team(each.store_of("shop")) for each in world.own), "it did not ask"
+    assert question or not is_team_known, "it did not ask"
     world.run(machine, "second", *words, "--yes")
     world.is_fork_merged = True
     world.mix(SHOP, FORK)
