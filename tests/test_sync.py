@@ -10,9 +10,9 @@ from support import SHOP, Home, memo, project, snapshot, sync_all
 def test_a_second_machine_takes_the_log_and_summaries_whole_and_pays_for_no_nap(home, any_place):
     home.fill(63).fill(["[replaces #3] corrected"]).ok("redact", "5", "--yes")
     home.settle()
-    assert home.ok("sync", any_place).startswith("Global: 0 came in, 64 went out.")
+    assert home.ok("sync", any_place).startswith("[your place] Global: 0 came in, 64 went out.")
     laptop = home.machine("laptop")
-    assert laptop.ok("sync", any_place).startswith("Global: 64 came in, 0 went out.")
+    assert laptop.ok("sync", any_place).startswith("[your place] Global: 64 came in, 0 went out.")
     assert laptop.log.read_bytes() == home.log.read_bytes()
     assert laptop.summaries() == home.summaries()
     assert laptop.ok("nap") == "Nothing left to compress.\n"
@@ -80,7 +80,7 @@ def test_a_dry_run_shows_both_ways_and_changes_nothing(home, laptop, place):
     laptop.ok("sync", place)
     before = snapshot(place), snapshot(home.fill(["ours"]).path / ".optmem/memory")
     reply = home.ok("sync", place, "--dry-run")
-    assert "  In: #1 2026-03-01 theirs\n  Out: #0 2026-03-01 ours\n" in reply
+    assert "[your place]   In: #1 2026-03-01 theirs\n[your place]   Out: #0 2026-03-01 ours\n" in reply
     assert "a new project" in reply
     assert (snapshot(place), snapshot(home.store)) == before
     assert not (home.path / ".optmem/projects").exists()
@@ -132,8 +132,7 @@ def test_a_dry_run_gives_the_counts_that_the_sync_then_does(home, laptop, place,
     assert counts(laptop, "--project", team) == [("1", "1")]
     counts(laptop, place)
     laptop.ok("note", "through both places")
-    assert counts(laptop) == [("0", "1")]
-    assert counts(home)[0][0] == "2"
+    assert counts(laptop) == [("0", "1"), ("0", "1")]
 
 
 def test_a_copy_whose_folder_comes_back_decomposed_syncs(home, laptop, place):

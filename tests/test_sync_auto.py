@@ -140,7 +140,6 @@ def test_a_cloud_drives_placeholder_draws_a_warning_also_from_the_job(home, sync
 
 
 def test_no_notice_is_lost_when_there_are_several(home):
-    store = memo.Store(str(home.fill(2).store))
-    memo.leave_notices(store, warnings=["Skipped a copy."], rivals=[0, 1], returned=[1])
+    memo.leave_notices(str(home.fill(2).store), warnings=["Skipped a copy."], rivals=[0, 1], returned=[1])
     start = home.event(source="startup")
     assert [words for words in ("Skipped a copy", "rival", "by hand") if words not in start] == []

@@ -83,14 +83,14 @@ def test_a_folder_of_the_same_name_stays_apart_from_a_teams_store(home, laptop, 
 
 def test_nothing_is_written_where_another_repository_has_taken_a_worktrees_path(home):
     project(home, "shop").git("worktree", "add", home.path / "side")
-    home.cwd = home.path / "side"
-    home.ok("sync", "--project", ".memo")
+    go_to(home, "side").ok("sync", "--project", ".memo")
     home.ok("note", "ours")
     shutil.rmtree(home.cwd)
     (home.repository("side") / ".memo").mkdir()
-    home.cwd = home.path
+    (go_to(home, "shop").cwd / ".memo").mkdir()
     home.ok("sync")
     assert snapshot(home.path / "side/.memo") == {}
+    assert "ours" in str(snapshot(home.path / "shop/.memo"))
 
 
 @pytest.mark.parametrize("first", ["start", "sync"])

@@ -3,7 +3,8 @@
 import hashlib
 import shutil
 
-from support import SHOP, Home, contents, in_project, made_up, memo, project, snapshot, sync_all
+import pytest
+from support import SHOP, Home, contents, go_to, in_project, made_up, memo, project, snapshot, sync_all
 
 
 def test_a_team_gets_one_project_and_no_credential_goes_either_way(home, any_place, monkeypatch):
@@ -80,10 +81,8 @@ def test_nothing_goes_to_a_team_after_the_origin_changes(home, place):
     in_project(home, "shop", "host.example:team/shop").ok("sync", "--project", place)
     home.git("remote", "set-url", "origin", "host.example:other/shop")
     home.ok("note", "held back")
-    repository, home.cwd = home.cwd, home.path
     assert "origin has changed" in home.refused("sync")
     assert "held back" not in contents(home, place)
-    home.cwd = repository
     home.ok("init", "--project")
     home.ok("sync")
     assert "held back" in contents(home, place)
@@ -159,24 +158,39 @@ def test_a_repository_cannot_lead_its_team_folder_elsewhere(home):
     assert snapshot(home.path / "outside") == {}
 
 
-def test_a_timer_uses_a_place_in_the_repository_only_on_the_default_branch(home, laptop):
+@pytest.mark.parametrize("elsewhere", ["", "blog"])
+def test_a_sync_elsewhere_leaves_a_teams_files_in_a_repository_untouched(home, place, elsewhere):
+    project(home, "blog")
     shop = project(home, "shop").cwd
     home.ok("sync", "--project", ".memo")
-    home.commit("2026-01-01", {})
-    home.git("checkout", "-b", "theirs")
-    laptop.cwd = shop.parent / "clone"
-    shutil.copytree(shop, laptop.cwd)
-    laptop.ok("sync", "--project", ".memo")
-    laptop.ok("note", "--pin", "unreviewed")
-    laptop.ok("sync")
-    shutil.copytree(laptop.cwd / ".memo", shop / ".memo", dirs_exist_ok=True)
+    home.ok("sync", place)
     home.ok("note", "ours")
-    home.cwd = home.path
     before = snapshot(shop)
-    assert "default branch" in home("sync").err
+    go_to(home, elsewhere).ok("sync")
     assert snapshot(shop) == before
-    home.git("-C", shop, "checkout", "main")
-    assert "1 came in, 1 went out" in home.ok("sync")
+
+
+def test_a_sync_outside_the_project_says_where_its_team_is_synced(home, team):
+    project(home, "shop").ok("sync", "--project", team)
+    assert "only from inside its project" in go_to(home, "").refused("sync")
+
+
+def test_a_place_in_the_repository_is_used_on_any_branch(home):
+    project(home, "shop").ok("sync", "--project", ".memo")
+    home.git("checkout", "-b", "feature")
+    home.ok("note", "ours")
+    home.ok("sync")
+    assert "ours" in contents(home, home.cwd / ".memo")
+
+
+def test_each_line_of_the_reply_says_which_place_it_is_about(home, place, team):
+    project(home, "shop").ok("sync", "--project", team)
+    home.ok("sync", place)
+    home.ok("note", "ours")
+    assert home.ok("sync").splitlines() == [
+        "[your place] Project shop: 0 came in, 1 went out.",
+        "[team's place] Project shop: 0 came in, 1 went out.",
+    ]
 
 
 def test_a_team_never_gets_a_fact_that_ended_first_but_learns_when_one_that_it_has_ends(home, laptop, team):
