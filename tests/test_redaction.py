@@ -149,3 +149,12 @@ def test_a_redaction_while_labels_are_worked_out_leaves_its_words_in_no_cache(ov
     monkeypatch.setattr(memo, "label_for", redacting)
     overtaken.ok("check")
     assert overtaken.run("grep", "-r", "ship_fee", str(overtaken.path / ".optmem")).status == 1
+
+
+def test_restore_refuses_a_text_that_was_redacted_today(home):
+    home.fill(["port 3000"])
+    home.today = "2026-03-02"
+    home.ok("note", "port 3000")
+    home.ok("redact", "1", "--yes")
+    home.ok("retire", "0")
+    assert "was redacted" in home.refused("restore", "0")

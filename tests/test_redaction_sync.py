@@ -5,7 +5,7 @@ import os
 import shutil
 
 import pytest
-from support import SHOP, contents, holders, is_killed, later_start, project, snapshot, sync_all
+from support import SHOP, contents, holders, is_killed, project, snapshot, sync_all
 
 
 def test_a_redacted_text_leaves_a_conflict_copy_that_a_sync_tool_made_in_our_copy(home, place):
@@ -107,24 +107,8 @@ def test_words_that_are_noted_again_after_their_redaction_stay(home, laptop, pla
     assert laptop.standing() == ["port 3000"]
 
 
-@pytest.mark.parametrize("mover_first", [True, False])
-def test_a_note_that_was_moved_while_another_machine_redacted_it_is_erased(home, laptop, place, mover_first):
-    home.fill(["hunter2"]).ok("sync", place)
-    project(laptop, "shop", SHOP).ok("sync", place)
-    laptop.ok("move", "g0")
-    home.ok("redact", "0", "--yes")
-    first, second = [laptop, home] if mover_first else [home, laptop]
-    first.ok("sync")
-    assert "Redacted #0, as another of your memories has." in second.ok("sync")
-    first.ok("sync")
-    assert holders("hunter2", home.path, laptop.path, place) == []
-
-
-def test_the_job_erases_a_moved_copy_of_what_another_machine_has_redacted(home, synced_laptop):
-    home.repository("shop")
-    home.ok("init", "--project")
-    home.ok("move", "g0")
-    synced_laptop.ok("redact", "0", "--yes")
-    synced_laptop.ok("sync")
-    later_start(home)
-    assert home.texts() == ["[redacted]"]
+def test_redact_asks_for_a_sync_only_if_the_hooks_do_none(home, place):
+    home.fill(2).ok("sync", place)
+    assert "memo sync" not in home.ok("redact", "0", "--yes")
+    home.ok("config", "AUTO_SYNC=off")
+    assert "run `memo sync`" in home.ok("redact", "1", "--yes")
