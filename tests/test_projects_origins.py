@@ -132,9 +132,9 @@ def test_use_asks_first_while_another_machine_shares_the_project_with_a_team(hom
 
 def test_use_names_the_settings_that_are_gone(home):
     project(home, "shop", SHOP).ok("config", "WAKE_LINES=50")
-    project(home, "fork", "host.example:me/fork").ok("config", "AUTO_SYNC=off", "WAKE_LINES=50")
+    project(home, "fork", "host.example:me/fork").ok("config", "NAP_EVERY=4", "WAKE_LINES=50")
     reply = home.ok("projects", "--use", "shop")
-    assert "AUTO_SYNC=off is gone" in reply
+    assert "NAP_EVERY=4 is gone" in reply
     assert "WAKE_LINES" not in reply
 
 

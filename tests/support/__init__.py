@@ -8,7 +8,18 @@ from .formats import TODAY, asked, covered, fact, hook_text, nap_words, record, 
 from .home import Home, Result, wait_until
 from .machines import SCALE, Machines
 from .places import contents, exchange, in_project, is_in, later_start
-from .projects import SHOP, clone_of, go_to, holders, project, project_folder, session_in, stores_of, sync_all
+from .projects import (
+    SHOP,
+    clone_of,
+    go_to,
+    holders,
+    is_private,
+    project,
+    project_folder,
+    session_in,
+    stores_of,
+    sync_all,
+)
 from .simulation.steps import simulate
 from .simulation.world import World
 from .source import FIXTURES, FORMAT_2, FORMAT_3, FORMAT_4, FORMAT_5, ROOT, SYSTEM_PATH, memo, restore

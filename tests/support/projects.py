@@ -30,6 +30,10 @@ def stores_of(home):
     return sorted((home.path / ".optmem/projects").glob("*"))
 
 
+def is_private(home):
+    return "PRIVATE      = on" in home.ok("config")
+
+
 def project_folder(home, name, origin=None):
     home.repository(name, origin)
     home.ok("init", "--project")
