@@ -118,9 +118,9 @@ link_tool() {
 
 # Also on a first install, as pip's memo may have made set-ups.
 upgrade_set_ups() {
-    if "$tool" setup --upgrade --dry-run </dev/null 2>&1 | grep -qvx 'Nothing to change.'; then
-        "$tool" setup --upgrade </dev/null || echo "Some of that is left to do by hand: see above."
-    fi
+    report=$("$tool" setup --upgrade </dev/null 2>&1) || report="$report
+Some of that is left to do by hand: see above."
+    [ "$report" = "Nothing to change." ] || printf '%s\n' "$report"
 }
 
 uninstall() {

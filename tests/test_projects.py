@@ -151,7 +151,7 @@ def test_a_repository_that_cannot_be_written_to_sends_no_note_to_the_global_memo
 
     monkeypatch.setattr(os, "replace", read_only)
     context = memo.Context(home.tool, home.env, str(home.cwd), memo.shell_phrase)
-    problem = memo.answer_event(context, memo.Event(memo.Dialect(), {}, {"projects": True})).splitlines()[0]
+    problem = memo.answer_event(context, memo.Event(memo.Dialect(), {}, {})).splitlines()[0]
     assert "Read-only" in problem
     assert "only --global notes work" in problem
     assert "Read-only" in home.refused("note", "x")

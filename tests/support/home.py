@@ -68,7 +68,7 @@ class Home:
         return other
 
     def context(self):
-        context = memo.new_context(self.tool, self.env, str(self.cwd), memo.shell_phrase)
+        context = memo.Context(self.tool, self.env, str(self.cwd), memo.shell_phrase)
         context.today = self.today
         context.home = str(self.path)
         return context
@@ -86,7 +86,8 @@ class Home:
     def event(self, agent="claude", **fields):
         """What the hooks give the model for an event, answered in this process. It is in session "one" by default."""
         fields = {"session_id": "one", **fields}
-        return memo.answer_event(self.context(), memo.Event(memo.AGENTS[agent].dialect, fields, {"projects": True}))
+        memo.adopt_projects_choice(self.context(), hook_has_projects=True)
+        return memo.answer_event(self.context(), memo.Event(memo.AGENTS[agent].dialect, fields, {}))
 
     def reads(self, path, text, **fields):
         """What the tool hook adds after Claude Code has read a whole file."""
