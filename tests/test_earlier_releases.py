@@ -5,7 +5,20 @@ import re
 import shutil
 
 import pytest
-from support import FIXTURES, FORMAT_2, FORMAT_3, FORMAT_4, FORMAT_5, Home, holders, hook_text, restore, snapshot
+from support import (
+    FIXTURES,
+    FORMAT_2,
+    FORMAT_3,
+    FORMAT_4,
+    FORMAT_5,
+    Home,
+    holders,
+    hook_text,
+    project,
+    restore,
+    snapshot,
+    stores_of,
+)
 
 RELEASES = ["format-1", "format-2", "format-3", "format-4", "format-5"]
 COMMITS = {"format-2": FORMAT_2, "format-3": FORMAT_3, "format-4": FORMAT_4, "format-5": FORMAT_5}
@@ -400,3 +413,71 @@ def test_each_project_of_format_5_opens_whole(bare_home, story, folder, notes):
     machine.cwd = cwd
     assert machine.standing() == notes
     assert "No faults." in machine.ok("doctor")
+
+
+PRIVATE_PROJECTS = ["desk/shop", "desk/diary", "laptop/shop"]
+
+
+def in_private_story(home, folder):
+    """The machine that has a folder, in that folder, and the place. No start leaves a job running."""
+    _, place = recorded_desk(home, "sync-private", "format-5")
+    machine = Home(place.parent / folder.partition("/")[0])
+    machine.ok("--global", "config", "AUTO_SYNC=off")
+    machine.cwd = place.parent / folder
+    return machine, place
+
+
+@pytest.mark.parametrize("folder", PRIVATE_PROJECTS)
+def test_a_projects_auto_sync_off_has_become_private_on(bare_home, folder):
+    machine, _ = in_private_story(bare_home, folder)
+    assert "PRIVATE      = on" in machine.ok("config")
+
+
+@pytest.mark.parametrize("folder", PRIVATE_PROJECTS)
+def test_the_next_start_says_once_that_the_setting_has_changed(bare_home, folder):
+    machine, _ = in_private_story(bare_home, folder)
+    assert machine.event(source="startup").count("PRIVATE=on") == 1
+    assert "PRIVATE=on" not in machine.event(source="startup", session_id="two")
+    assert "PRIVATE=on" not in machine.ok("config")
+
+
+@pytest.mark.parametrize("has_started", [False, True])
+@pytest.mark.parametrize("folder", [*PRIVATE_PROJECTS, "desk", "laptop"])
+def test_no_sync_publishes_what_format_5_kept_private(bare_home, folder, has_started):
+    machine, place = in_private_story(bare_home, folder)
+    if has_started:
+        machine.event(source="startup")
+    machine.ok("--global", "note", "for all machines")
+    machine.ok("sync")
+    machine.ok("sync", place)
+    assert holders("for all machines", place)
+    assert holders("published before", place)
+    assert holders("kept ", place) == []
+    assert holders("diary", place) == []
+
+
+@pytest.mark.parametrize("folder", ["shop", "blog"])
+def test_a_stored_redaction_spares_the_same_note_in_another_project(bare_home, folder):
+    desk, place = recorded_desk(bare_home, "sync-twin", "format-5")
+    desk.cwd = desk.path / folder
+    desk.ok("sync")
+    desk.cwd = desk.path / "blog"
+    assert desk.standing() == ["the blog is deployed on Fridays"]
+    laptop = desk.machine("laptop")
+    laptop.ok("sync", place)
+    project(laptop, "blog", "host.example:team/blog")
+    assert laptop.standing() == ["the blog is deployed on Fridays"]
+
+
+@pytest.mark.parametrize("late_notes", [[], ["saved in the folder's store"]])
+def test_a_repository_has_the_notes_of_both_stores_that_git_init_left(bare_home, late_notes):
+    """The folder's store could still get notes, from another machine that has the plain folder."""
+    desk, _ = recorded_desk(bare_home, "git-init", "format-5")
+    (folders_store,) = (store for store in stores_of(desk) if holders("origin = folder:", store))
+    for text in late_notes:
+        Home(desk.path, folders_store).ok("note", text)
+    desk.cwd = desk.path / "draft"
+    desk.event(source="startup")
+    assert desk.standing() == ["from after git init", "from before git init", *late_notes]
+    assert len(stores_of(desk)) == 1
+    assert "No faults." in desk.ok("doctor")
