@@ -214,6 +214,47 @@ def test_a_start_says_once_that_a_set_up_is_outdated_and_the_installer_upgrades_
     assert "Warning" not in released.spawn("doctor").out
 
 
+only_format_5 = pytest.mark.parametrize("release", ["format-5"], indirect=True)
+
+
+def hook_commands(home):
+    """Of each agent that has a file of hooks."""
+    files = [*HOOK_FILES, ".qwen/settings.json", ".copilot/hooks/memo.json"]
+    return {file: re.findall(r'"command": "(.* hook .*)"', (home.path / file).read_text()) for file in files}
+
+
+@only_format_5
+def test_an_upgrade_turns_projects_on_if_any_agents_hooks_had_them(released):
+    released.install()
+    assert "PROJECTS     = on" in released.ok("config")
+
+
+@only_format_5
+def test_an_upgrade_leaves_the_hooks_commands_as_they_are(released):
+    before = hook_commands(released)
+    assert all(before.values())
+    released.install()
+    assert hook_commands(released) == before
+
+
+@only_format_5
+def test_an_upgrade_takes_our_folders_out_of_claude_codes_sandbox(released):
+    path = released.path / ".claude/settings.json"
+    settings = json.loads(path.read_text())
+    assert f"{released.path}/.optmem/projects" in settings["sandbox"]["filesystem"]["allowWrite"]
+    settings["sandbox"]["filesystem"]["allowWrite"].append("~/builds")
+    path.write_text(json.dumps(settings))
+    released.install()
+    assert json.loads(path.read_text())["sandbox"]["filesystem"]["allowWrite"] == ["~/builds"]
+
+
+@only_format_5
+def test_set_ups_that_the_installer_has_upgraded_are_removed_whole(released):
+    released.install()
+    assert released.spawn("setup", "all", "--remove").status == 0
+    assert [name for name in snapshot(released.path) if not name.startswith((".optmem", ".local", "shop"))] == []
+
+
 # ---- Sync
 
 
