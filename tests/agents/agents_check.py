@@ -1,43 +1,10 @@
-"""What the model really receives from each of the nine agents. `tests/agents/run` runs this."""
+"""What the model really receives from each of the nine agents: the past, and recalled notes."""
 
-import json
-import re
+from common import ERROR, ERROR_FACT, FILE_FACT, HEADING, LONG_ANSWER, OLD_FACT, TASK, assert_has_past_once, only
+from mock_model import SUMMARY
+from real_agents import REAL_AGENTS, Claude, Codex, Copilot, Gemini, Kilo, Opencode, Opencode2, Pi, merge_json, write
 
-import pytest
-from mock_model import SUMMARY, strings
-from real_agents import (
-    REAL_AGENTS,
-    Claude,
-    Codex,
-    Copilot,
-    Gemini,
-    Kilo,
-    Opencode,
-    Opencode2,
-    Pi,
-    Qwen,
-    merge_json,
-    write,
-)
-from support import covered
-
-HEADING, BLOCK = "Your memory from earlier sessions", "You have a permanent memory"
-OLD_FACT = "the invoice exporter deadlocks when pgbouncer runs in transaction mode"
-TASK = "why does the invoice exporter hang behind pgbouncer?"
-FILE_FACT = "billing/ledger_totals.py must round each line before summing, or the tax office rejects the return"
-ERROR = "ManifestSkewError: checksum mismatch in vendored wheelhouse"
-ERROR_FACT = f"'{ERROR}' means a stale mirror: delete the build folder"
-DECISION = "Prices are always whole cents, never floats."
-WITH_TRANSCRIPTS = Claude, Codex, Gemini, Qwen, Copilot, Pi
 RULE = "never push straight to the release branch"
-# So long that a compaction keeps none of it. Gemini would discard an answer that repeats itself.
-LONG_ANSWER = "an early answer " + " ".join(str(number**3) for number in range(1000))
-HIDDEN_COMMANDS = {
-    "backticks": '"run `touch {}` first"',
-    "substitution": '"run $(touch {}) first"',
-    "redirection": "hello > {}",
-    "second command": "hello; touch {}",
-}
 OTHER_EXTENSION = """\
 export default function (pi) {
   pi.on("before_agent_start", ({ systemPromptOptions }) => {
@@ -47,30 +14,6 @@ export default function (pi) {
 """
 
 
-def name_of(kind):
-    return kind.name
-
-
-def only(*kinds):
-    return pytest.mark.parametrize("agent", kinds, indirect=True, ids=name_of)
-
-
-@pytest.fixture(params=REAL_AGENTS, ids=name_of)
-def agent(request, tmp_path):
-    """An agent that is not set up yet, and a global past that fills the start-up hook."""
-    agent = request.param(tmp_path)
-    fillers = [
-        f"fact{id} the worker <q{id}> retries & backs off, as the café queue drops jobs at peak" for id in range(199)
-    ]
-    agent.home.fill([*fillers[:5], OLD_FACT, FILE_FACT, ERROR_FACT, *fillers[7:]])
-    return agent
-
-
-def project_log(agent):
-    (log,) = (agent.home.path / ".optmem/projects").glob("*/LOG.txt")
-    return log.read_text()
-
-
 def for_the_session(*turns):
     """Codex's terminal asks for a title with tools on offer, and that request would take a turn."""
     return [{**turn, "needs": HEADING} for turn in turns]
@@ -78,21 +21,6 @@ def for_the_session(*turns):
 
 def pin(agent, text):
     assert agent.home.spawn("--global", "note", "--pin", text).status == 0
-
-
-def assert_has_past_once(run):
-    assert (run.count(BLOCK), run.count(HEADING)) == (1, 1)
-    text = next(text for text in strings(run.requests[-1]) if HEADING in text)
-    past = text[text.index(HEADING) :].partition("You are awake.")
-    assert past[1]
-    assert covered(past[0].replace("\n#g", "\n#")) == list(range(200))
-
-
-def page_of_learn(agent):
-    """Its lines, without the request, the sessions' headings and the next step."""
-    result = agent.home.spawn("learn")
-    assert result.status == 0, result.err
-    return [line.strip() for line in result.out.splitlines()[1:-1] if not re.search(r"\d{4}-\d\d-\d\d:$", line)]
 
 
 def record_events(agent):
@@ -264,155 +192,3 @@ def test_a_note_on_a_command_comes_after_it_succeeds_but_not_if_our_search_has_s
     run = agent.run("continue", script, agent.allow_shell)
     assert run.count(f"Recalled #g7 2026-03-01 {ERROR_FACT}") == 1
     assert run.count("Recalled #g6") == 0
-
-
-def test_sixteen_notes_their_nap_and_a_later_note_need_no_approval(agent):
-    if agent.name == "claude":
-        merge_json(agent.home.path / ".claude/settings.json", {"sandbox": {"enabled": True, "failIfUnavailable": True}})
-    agent.set_up()
-    notes = [{"shell": f"{agent.memo} note 'topic{id} is settled'"} for id in range(16)]
-    later = [
-        f"""{agent.memo} note 'it'"'"'s later'""",
-        f"{agent.memo} --global note 'everywhere'",
-        f"{agent.memo} retire 3",
-    ]
-    nap = {"follow": agent.memo, "line": "a summary"}
-    run = agent.work([*notes, nap, *({"shell": command} for command in later)])
-    outputs = run.tool_outputs()
-    assert "0-15 saved." in outputs[16], outputs[15:]
-    assert "Saved as #16." in outputs[17]
-    assert "Saved as #200." in outputs[18]
-    assert "Retired #3" in outputs[19]
-    assert "topic15" in project_log(agent)
-    assert "it's later" in project_log(agent)
-    assert "topic" not in agent.home.log.read_text()
-
-
-@only(*(kind for kind in REAL_AGENTS if kind.asks_first))
-def test_several_plain_calls_in_one_command_need_no_approval(agent):
-    agent.set_up()
-    calls = "{0} note 'topic{1} is open'{2}{0} note 'topic{1} is shut'"
-    agent.work([{"shell": calls.format(agent.memo, id, joint)} for id, joint in enumerate(["; ", " && ", "\n"])])
-    assert re.findall(r"topic\d is \w+", project_log(agent)) == [
-        f"topic{id} is {state}" for id in range(3) for state in ("open", "shut")
-    ]
-
-
-@only(Copilot)
-def test_the_past_a_note_and_other_commands_all_work_in_the_sandbox(agent):
-    agent.use_sandbox()
-    agent.set_up()
-    run = agent.work([{"shell": "echo one two"}, {"shell": f"{agent.memo} note plain"}])
-    assert_has_past_once(run)
-    assert "one two" in run.tool_outputs()[0]
-    assert "plain" in project_log(agent)
-    assert '"sandboxApplied":"true"' in next((agent.home.path / ".copilot").rglob("events.jsonl")).read_text()
-
-
-@only(Copilot)
-def test_other_commands_run_when_memo_is_missing(agent):
-    agent.set_up()
-    (agent.home.path / ".optmem/memo").unlink()
-    run = agent.work([{"shell": "echo one two"}])
-    assert "one two" in run.tool_outputs()[0]
-
-
-@only(Gemini)
-def test_a_global_note_runs_after_the_server_has_saved_one(agent):
-    agent.set_up("--mcp")
-    through_server = {"tool": "note", "args": {"text": "through the server", "global": True}}
-    run = agent.work([through_server, {"shell": f"{agent.memo} --global note 'through the shell'"}])
-    assert "Saved as #201." in run.tool_outputs()[1]
-
-
-def test_redact_is_not_approved_and_a_whole_part_of_wake_arrives(agent):
-    agent.set_up()
-    agent.home.fill([f"{id} " + "wide words " * 25 for id in range(90)])
-    run = agent.work([{"shell": f"{agent.memo} wake"}, {"shell": f"{agent.memo} redact g5 --yes"}])
-    part = run.tool_outputs()[0]
-    ids = covered(re.sub(r"#g(?=\d)", "\n#", part.partition("Compress")[0]))
-    assert ids == list(range(len(ids)))
-    assert len(part) > 4000
-    assert re.search("Not awake yet|You are awake", part)
-    assert (OLD_FACT in agent.home.log.read_text()) == agent.asks_first
-
-
-@only(*(kind for kind in REAL_AGENTS if kind.asks_first))
-@pytest.mark.parametrize("rest", HIDDEN_COMMANDS.values(), ids=HIDDEN_COMMANDS)
-def test_our_permission_lets_no_other_command_run_unasked(agent, rest):
-    """The file is outside the repository, where an agent's own sandbox would not let it be made."""
-    agent.set_up()
-    proof = agent.home.path / "proof"
-    agent.work([{"shell": f"{agent.memo} note plain"}, {"shell": f"{agent.memo} note {rest.format(proof)}"}])
-    assert "plain" in project_log(agent)
-    assert not proof.exists()
-
-
-def test_mcp_works_after_setup_and_nothing_is_left_after_remove(agent):
-    agent.set_up("--mcp")
-    run = agent.run("work", [{"tool": "note", "args": {"text": "through the server"}}])
-    assert "Saved as #0." in run.tool_outputs()[-1]
-    assert "through the server" in project_log(agent)
-    assert agent.files_naming_memo() == agent.files
-    agent.set_up("--remove")
-    run = agent.run(TASK)
-    assert not re.search(r"\.optmem|permanent memory|memo_+note|You are awake", json.dumps(run.requests))
-    assert agent.files_naming_memo() == []
-
-
-@only(*WITH_TRANSCRIPTS)
-def test_learn_gives_the_users_words_once_and_nothing_that_the_program_added(agent):
-    agent.set_up()
-    write(agent.home.cwd / "check", "echo billing/ledger_totals.py passed\nsleep 1\n")
-    look = {"shell": "sh check", "thought": "I should look first."}
-    first = agent.run(TASK, [look, {"text": "It holds a lock.", "thought": "That explains it."}], agent.allow_shell)
-    note = {"shell": f"{agent.memo} note 'Deploys are on Tuesdays.'"}
-    agent.run("Remember our deploy day.", [note, {"text": "Saved."}], [*agent.allow_shell, *agent.resume])
-    agent.run(DECISION, [{"text": "Understood."}], agent.resume)
-    if agent.fork:
-        agent.run("An aside.", [{"text": "Noted."}], agent.fork)
-    page = page_of_learn(agent)
-    assert first.count("Recalled #g") == 2
-    assert page == [
-        f"User: {TASK}",
-        "Agent: It holds a lock.",
-        "Already noted as #0: Deploys are on Tuesdays.",
-        f"User: {DECISION}",
-        "Agent: Understood.",
-        *(["User: An aside.", "Agent: Noted."] if agent.fork else []),
-    ]
-
-
-@only(Gemini)
-def test_learn_gives_no_turn_again_that_a_compaction_has_copied(agent):
-    agent.set_up()
-    script = [{"text": LONG_ANSWER, "tokens": 50_000}, {"text": "Understood.", "tokens": 50_000}, {"text": "Going."}]
-    run = agent.converse(["hello", DECISION, agent.compact_command, "go on"], script)
-    page = page_of_learn(agent)
-    assert run.count(SUMMARY) == 1
-    assert run.count(DECISION) == 1
-    assert [line for line in page if line.startswith("User")] == ["User: hello", f"User: {DECISION}", "User: go on"]
-
-
-@only(*WITH_TRANSCRIPTS)
-def test_learn_leaves_out_a_private_session(agent):
-    agent.set_up()
-    agent.run(DECISION)
-    agent.home.env["MEMO_HOOKS"] = "off"
-    agent.run("This is between us.")
-    del agent.home.env["MEMO_HOOKS"]
-    assert page_of_learn(agent) == [f"User: {DECISION}", "Agent: ok"]
-
-
-@only(Claude)
-def test_the_agent_answers_a_page_of_learn_only_with_the_users_approval(agent):
-    agent.set_up()
-    agent.run(DECISION)
-    learn = {"shell": f"{agent.memo} learn"}
-    unapproved = agent.run("learn from our past sessions", [learn])
-    approval = ["--allowedTools", f"Bash({agent.memo} learn:*)"]
-    approved = agent.run("I approve", [learn, {"follow": agent.memo, "line": "Prices are in cents."}], approval)
-    assert unapproved.count(DECISION) == 0
-    assert DECISION in approved.tool_outputs()[0]
-    assert "Saved as #0." in approved.tool_outputs()[1]
-    assert "Prices are in cents." in project_log(agent)
