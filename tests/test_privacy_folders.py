@@ -126,6 +126,20 @@ def test_a_clone_at_the_path_of_a_private_folder_is_private(set_up, place):
     assert not publishes_a_note(set_up, place)
 
 
+def test_a_private_folder_stops_covering_a_path_that_a_clone_has_taken(home):
+    hide(home, "legal")
+    home.cwd.rmdir()
+    project(home, "legal", SHOP).ok("config", "PRIVATE=off")
+    assert not is_private(project(home, "legal/library", "host.example:team/library"))
+
+
+def test_it_goes_on_covering_after_git_init(home):
+    hide(home, "client")
+    home.git("init")
+    home.ok("note", "confidential")
+    assert is_private(project(home, "client/app", SHOP))
+
+
 def test_a_private_folder_outside_the_home_folder_covers_those_beneath_it(home):
     hide(home, "../drive/client")
     assert is_private(folder_project(home, "../drive/client/docs"))

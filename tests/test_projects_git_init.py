@@ -107,6 +107,13 @@ def test_a_team_never_gets_what_the_folder_on_another_machine_saves_later(paired
     assert not is_in(team, "of the folder")
 
 
+def test_the_folder_on_another_machine_gets_nothing_more_once_a_team_shares_the_repository(paired, laptop, team):
+    paired.ok("sync", "--project", team)
+    paired.ok("note", "of the team")
+    sync_all(paired, laptop)
+    assert laptop.standing() == ["port 3000"]
+
+
 def test_another_repository_of_that_name_does_not_pair_with_the_folder(paired, laptop):
     project(laptop, "elsewhere/shop").ok("note", "of a stranger")
     sync_all(laptop, paired)
