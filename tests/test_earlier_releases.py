@@ -14,6 +14,7 @@ from support import (
     Home,
     holders,
     hook_text,
+    learn_words,
     project,
     restore,
     snapshot,
@@ -433,6 +434,32 @@ def test_only_the_trimmed_summaries_are_asked_for_again(trimmed):
 
 
 # ---- What format 5 left unfinished
+
+
+@pytest.fixture
+def learner(bare_home, monkeypatch):
+    """Of its four sessions, the first was on a page that was answered, and the second on one that was only shown."""
+    desk, _ = recorded_desk(bare_home, "learn", "format-5")
+    monkeypatch.setenv("HOME", str(desk.path))  # where transcripts are looked for
+    return desk
+
+
+def topics_shown(home, *options):
+    """The topic of each recorded turn that a run of `learn` shows, when every page is answered with no lines."""
+    pages = [home.ok("learn", *options)]
+    while "--stamp" in pages[-1].splitlines()[-1]:
+        assert len(pages) < 20
+        pages.append(home.ok(*learn_words(pages[-1])))
+    return re.findall(r"(?:Look at|Test) the (invoices|refunds|coupons|parcels)", "".join(pages))
+
+
+def test_a_half_finished_learn_goes_on_with_the_page_that_was_not_answered(learner):
+    assert topics_shown(learner) == ["refunds", "refunds", "coupons", "coupons", "parcels", "parcels"]
+
+
+def test_learn_again_shows_what_format_5_had_read(learner):
+    topics = topics_shown(learner, "--again")
+    assert topics == ["invoices", "invoices", "refunds", "refunds", "coupons", "coupons", "parcels", "parcels"]
 
 
 @pytest.mark.parametrize(
