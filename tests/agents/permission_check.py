@@ -5,7 +5,7 @@ import re
 
 import pytest
 from common import OLD_FACT, TASK, only, project_log
-from real_agents import REAL_AGENTS, Copilot, Gemini, merge_json
+from real_agents import REAL_AGENTS, Copilot, Gemini
 from support import covered
 
 HIDDEN_COMMANDS = {
@@ -18,7 +18,7 @@ HIDDEN_COMMANDS = {
 
 def test_sixteen_notes_their_nap_and_a_later_note_need_no_approval(agent):
     if agent.name == "claude":
-        merge_json(agent.home.path / ".claude/settings.json", {"sandbox": {"enabled": True, "failIfUnavailable": True}})
+        agent.use_sandbox()
     agent.set_up()
     notes = [{"shell": f"{agent.memo} note 'topic{id} is settled'"} for id in range(16)]
     later = [

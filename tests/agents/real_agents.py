@@ -150,6 +150,10 @@ class Claude(RealAgent):
         """The model's turns that hand a task to a subagent, and wait for it."""
         return [{"tool": "Agent", "args": {"description": "a task", "prompt": task, "run_in_background": False}}]
 
+    def use_sandbox(self):
+        sandbox = {"enabled": True, "failIfUnavailable": True, "autoAllowBashIfSandboxed": True}
+        merge_json(self.home.path / ".claude/settings.json", {"sandbox": sandbox})
+
     def compact(self):
         self.run("/compact", [{"text": mock_model.SUMMARY}], self.resume)
         return self.run("go on", arguments=self.resume)
@@ -299,7 +303,10 @@ class Copilot(RealAgent):
     terminal_arguments = ["--disallow-temp-dir"]
 
     def configure(self):
-        merge_json(self.home.path / ".copilot/config.json", {"trustedFolders": [str(self.home.cwd)]})
+        self.trust(self.home.cwd)
+
+    def trust(self, *folders):
+        write(self.home.path / ".copilot/config.json", json.dumps({"trustedFolders": list(map(str, folders))}))
 
     def arguments(self, prompt, more):
         return ["--disallow-temp-dir", *more, "-p", prompt]  # or a scratch home in /tmp would be in reach
