@@ -197,12 +197,35 @@ def test_a_rule_spread_over_notes_has_all_arrived_after_the_prompt_and_the_read(
 
 
 def test_two_weak_matches_in_a_row_add_up(home):
-    objectors = "the courier, driver, depot, lawyer, customs, warehouse, insurer, broker, bank or auditor"
+    objectors = "the courier, driver, depot, lawyer, customs, port, insurer, broker, bank, clerk, mayor or auditor"
     home.fill([f"refunds skip the surcharge for damaged parcels from abroad, unless {objectors} objects", *NOTES])
     assert home.reads("b.txt", "parcels abroad", session_id="two") == ""
     assert home.reads("a.txt", "surcharge") == ""
     assert home.reads("a.txt", "surcharge") == ""
     assert recalled(home.reads("b.txt", "parcels abroad")) == [0]
+
+
+@pytest.fixture
+def busy(home):
+    """A session that has had ship_fee in thirty calls. Only then were RULE and ERROR saved, as #1 and #2."""
+    home.fill(["ship_fee is tested"])
+    for _ in range(30):
+        home.reads("fees.py", MODULE)
+    return home.fill([RULE, ERROR, *NOTES])
+
+
+def test_a_word_that_most_of_a_sessions_calls_have_had_recalls_nothing_there(busy):
+    assert busy.reads("a.txt", "ship_fee") == ""
+    assert 1 in recalled(busy.reads("a.txt", "ship_fee", session_id="two"))
+
+
+def test_a_new_word_still_recalls_beside_an_everyday_one(busy):
+    assert recalled(busy.reads("a.txt", f"ship_fee {FAILURE}")) == [2]
+
+
+def test_after_a_compaction_an_everyday_word_counts_in_full(busy):
+    busy.fill(300).event(source="compact")
+    assert 1 in recalled(busy.reads("a.txt", "ship_fee"))
 
 
 def test_reading_again_digs_no_deeper_until_a_compaction(home):
@@ -282,6 +305,12 @@ def test_a_session_file_holds_nothing_that_the_agent_saw(past):
     assert past.run("grep", "-rE", "walrus|secret_plans", str(past.store)).status == 1
 
 
+def test_a_session_file_counts_only_the_words_that_notes_have(past):
+    past.reads("walrus.txt", "libvips narwhal")
+    (file,) = (past.store / ".cache/sessions").iterdir()
+    assert list(memo.read_cache(str(file))["calls_with"]) == memo.hashed(["libvip"])
+
+
 @pytest.mark.parametrize(
     ("note", "prompt"),
     [
@@ -328,6 +357,6 @@ def test_on_a_busy_machine_the_index_is_built_over_several_calls(home, monkeypat
 def test_a_due_job_starts_even_if_the_answer_runs_out_of_time(home, monkeypatch):
     started = []
     monkeypatch.setattr(memo, "start_job_if_due", lambda *given, is_start: started.append(is_start))
-    monkeypatch.setattr(memo, "scores_for", lambda *given: 1 / 0)
+    monkeypatch.setattr(memo, "known_terms", lambda *given: 1 / 0)
     home.reads("fees.py", "anything")
     assert started == [False]
