@@ -324,3 +324,15 @@ def test_a_project_that_is_made_private_before_its_first_session_stays_here(set_
     set_up.wait_for_job()
     go_to(set_up, "").ok("sync")
     assert holders("confidential", place) == []
+
+
+def test_detaching_says_that_the_global_memory_is_not_private(diary):
+    assert "the global memory is not" in diary.ok("projects", "--detach")
+
+
+def test_private_on_says_that_notes_stay_in_the_place_only_if_some_went_there(home, place):
+    home.ok("sync", place)
+    assert "stays there" not in project(home, "diary").ok("config", "PRIVATE=on")
+    project(home, "shop").ok("note", "published")
+    home.ok("sync")
+    assert "stays there" in home.ok("config", "PRIVATE=on")

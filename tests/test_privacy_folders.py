@@ -208,3 +208,49 @@ def test_a_private_folder_that_this_machine_never_had_is_not_missing(home, lapto
     home.ok("sync")
     assert "1 private project" in laptop.ok("sync", place)
     assert not is_private(folder_project(laptop, "other"))
+
+
+@pytest.mark.parametrize("gets_team", [True, False])
+def test_a_machine_that_syncs_only_after_the_folder_got_an_origin_or_a_team_learns_it(
+    home, laptop, place, team, gets_team
+):
+    folder_project(laptop, "diary")
+    hide(home, "diary")
+    home.git("init")
+    home.ok("sync", place)
+    home.ok("note", "confidential")
+    if gets_team:
+        home.ok("sync", "--project", team)
+    else:
+        home.git("remote", "add", "origin", SHOP)
+    home.ok("sync")
+    assert not publishes_a_note(laptop, place)
+
+
+def test_git_init_above_it_publishes_no_later_note(set_up, place):
+    hide(set_up, "work/diary")
+    go_to(set_up, "work").git("init")
+    session_in(set_up, "work/diary")
+    assert not publishes_a_note(set_up, place)
+
+
+def test_private_off_settles_no_missing_folder_that_the_start_did_not_name(renamed):
+    hide(renamed, "legal")
+    renamed.cwd.rename(renamed.path / "law")
+    assert "legal is missing" not in session_in(renamed, "other")
+    renamed.ok("config", "PRIVATE=off")
+    assert is_private(folder_project(renamed, "law"))
+
+
+def test_private_off_beneath_it_lasts_when_another_machine_starts_that_project_later(home, laptop, place):
+    hide(home, "client")
+    folder_project(home, "client/docs").ok("config", "PRIVATE=off")
+    home.ok("sync", place)
+    folder_project(laptop, "client").ok("sync", place)
+    folder_project(laptop, "client/docs").ok("sync")
+    assert publishes_a_note(home, place)
+
+
+def test_private_on_in_a_subfolder_says_where_its_earlier_notes_are(home):
+    folder_project(home, "client")
+    assert "Notes saved here so far are in the project client" in hide(home, "client/docs")

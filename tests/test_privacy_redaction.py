@@ -80,7 +80,8 @@ def test_after_a_push_that_failed_the_next_sync_erases_the_text(home, remote):
     hook = remote / "hooks/pre-receive"
     hook.write_text("#!/bin/sh\nexit 1\n")
     hook.chmod(0o755)
-    home.refused("sync")
+    assert "Redacted text has left" not in home("sync").out
+    assert home.git("--git-dir", remote, "grep", "hunter2", "main").status == 0
     hook.unlink()
     home.ok("sync")
     assert home.git("--git-dir", remote, "grep", "hunter2", "main").status == 1
@@ -141,3 +142,9 @@ def test_the_job_obeys_it_on_the_other_machine(home, laptop, place, patient_star
     home.ok("sync")
     later_start(laptop)
     assert laptop.standing() == ["published"]
+
+
+def test_the_reply_says_that_the_text_was_erased(home, place):
+    publish_then_hide(home, place)
+    home.ok("redact", "0", "--yes")
+    assert "was erased there, and no note was sent" in home.ok("sync")

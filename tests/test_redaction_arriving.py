@@ -181,3 +181,21 @@ def test_a_late_twin_is_left_if_only_one_of_that_days_redacted_notes_was_moved(s
     shop.ok("note", "use pnpm")
     sync_all(shop, synced_laptop)
     assert shop.standing() == ["use pnpm"]
+
+
+def test_a_move_into_a_private_project_is_no_proof_against_a_later_note_elsewhere(shop, synced_laptop):
+    shop.ok("config", "PRIVATE=on")
+    shop.ok("move", "g0")
+    sync_all(shop, synced_laptop)
+    shop.ok("redact", "0", "--yes")
+    project(shop, "blog").ok("note", "port 3000")
+    sync_all(shop, synced_laptop)
+    assert shop.standing() == ["port 3000"]
+
+
+def test_a_copy_that_was_moved_into_a_private_project_is_erased(shop, synced_laptop):
+    shop.ok("config", "PRIVATE=on")
+    shop.ok("move", "g0")
+    redact_and_sync(synced_laptop, "0")
+    shop.ok("sync")
+    assert shop.texts() == ["[redacted]"]
