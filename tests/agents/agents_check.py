@@ -177,7 +177,7 @@ def test_a_note_on_an_error_comes_once_after_a_command_fails(agent):
     assert run.counts(f"Recalled #g7 2026-03-01 {ERROR_FACT}") == [0, 1, 1]
 
 
-@only(Copilot)
+@only(Copilot, Opencode2)
 def test_a_note_on_a_file_comes_after_a_tool_fails_to_read_it(agent):
     agent.set_up()
     run = agent.run("continue", [agent.read(agent.home.cwd / "billing/ledger_totals.py")])
