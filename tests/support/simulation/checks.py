@@ -125,9 +125,12 @@ def check_end(world):
             kept[space] |= dated_texts(world, store)
             heirs.update(dict.fromkeys(world.spaces_of(store), space))
     kept[TEAM] = dated_texts(world, world.mate.store_of("shop"))
+    stranded = set()
     for space, files in world.copies().values():
         kept[space] |= dated_texts_in(files)
-    for claim in world.claims:
+        if not is_whole(files):  # its machine was lost before it could mend it, so every sync skips it
+            stranded |= texts_in(files)
+    for claim in (claim for claim in world.claims if claim.text not in stranded):
         claim.spaces = {heirs.get(space, space) for space in claim.spaces}
         check_claim(world, claim, standing, kept)
         if claim.state == ERASED and TEAM not in claim.spaces:
@@ -138,7 +141,7 @@ def check_moved_copies(world, claim, kept):
     """A redaction follows a move between two stores, unless a third has had the text too."""
     holders = {space for space, texts in world.belongs.items() if claim.text in texts}
     is_plain_move = len(holders) == 2 and holders in world.moves[claim.text] and claim.spaces <= holders
-    if is_plain_move and claim.text not in world.edited:
+    if is_plain_move and claim.text not in world.hard_to_follow:
         left = {(date, claim.text) for date in claim.dates} & set().union(*(kept[space] for space in holders))
         assert left == set(), f"{claim.text} was redacted, and its moved copy is left"
 

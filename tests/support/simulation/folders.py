@@ -1,9 +1,10 @@
 """Steps in folders outside git, which may be renamed or become repositories."""
 
 from .machine import is_beneath, is_private, recorded
+from .markers import add_marker
 from .origins import accept_origin
 from .syncing import make_private, make_public
-from .world import GLOBAL, texts_in
+from .world import GLOBAL, STANDS, texts_in
 from .writing import note
 
 FOLDERS = ["notes", "notes", "notes/old", "work", "work/notes"]  # some are inside others, and two have one name
@@ -31,7 +32,7 @@ def start_session(world, machine, clone):
     past = machine.enter(clone).event(source="startup", session_id=f"session-{world.serial}")
     store = machine.store_of(clone)
     space = machine.origins[clone]
-    assert space in recorded(store, "origin"), "a session got another project's store"
+    assert space in recorded(store, "origin") + recorded(store, "was"), "a session got another project's store"
     assert texts_in(past) <= world.may_stand_in(space) | world.belongs[GLOBAL], "a session saw another project's note"
     if store not in known:
         check_starting_privacy(machine, clone, past)
@@ -57,7 +58,9 @@ def init_git(world, machine):
     clone = world.choose.choice(machine.plain_folders())
     store = machine.store_of(clone)
     stores = machine.project_stores()
-    was_private = is_private(store)
+    was_private = any(
+        is_private(machine.store_of(each)) for each in machine.plain_folders() if is_beneath(each + "/", clone)
+    )
     print(f"{machine.name}/{clone}: git init")
     for folder in (each for each in machine.plain_folders() if is_beneath(each, clone)):
         machine.drop(folder)
@@ -67,7 +70,9 @@ def init_git(world, machine):
     note(world, machine, clone)
     assert machine.store_of(clone) == store, "git init gave a folder another store"
     assert set(machine.project_stores()) <= set(stores), "git init made a second store"
-    assert is_private(store) or not was_private, "git init made a project public"
+    assert is_private(store) or not was_private, "git init made a private folder public"
+    if was_private:
+        add_marker(world, machine, store, is_sure=False)
 
 
 def add_remote(world, machine):
@@ -108,17 +113,31 @@ def rename_folder(world, machine):
         machine.vanished.add(clone)
         machine.drop(clone)
     (machine.path / old).rename(machine.path / new)
+    for clone in (each for each in machine.origins if is_beneath(each + "/", new)):  # the repositories that have moved
+        start_session(world, machine, clone)
     if machine.is_repository(new):
-        start_session(world, machine, new)
         assert machine.store_of(new) == store, "a repository lost its store by a renaming"
         return
     machine.add_folder(new)
     machine.missing.pop(new, None)
     machine.settled.discard(new)
+    if is_private(store) and "/" not in new and world.choose.random() < 0.3:
+        note_before_session(world, machine, new)
     start_session(world, machine, new)
     note(world, machine, new)
     if world.choose.random() < 0.6:
         settle_folder(world, machine)
+
+
+def note_before_session(world, machine, clone):
+    """The session that has renamed a private folder goes on there. Its note must not go to the global store."""
+    known = machine.project_stores()
+    text = world.new_text(machine.origins[clone])
+    world.run(machine, clone, "note", text)
+    store = machine.store_of(clone)
+    assert store, "a note in a renamed private folder went to the global store"
+    assert store in known or is_private(store), "a renamed private folder got a public store"
+    world.claim(machine, clone, text, STANDS)
 
 
 def settle_folder(world, machine):

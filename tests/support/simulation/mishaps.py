@@ -62,6 +62,7 @@ def reinstall(world, machine):
         print(machine.name, "loses its global store")
         lose(world, machine, machine.store)
         world.run(machine, None, "init")
+        machine.ok("setup", "claude")  # as that store had the setting for projects
     else:
         print(machine.name, "is reinstalled")
         lose(world, machine, machine.installation)
@@ -141,7 +142,7 @@ def edit_by_hand(world, machine):
     log.write_bytes(swap(fact["id"], edit)(log.read_bytes()))
     machine.unsynced = [(where, claim) for where, claim in machine.unsynced if machine.store_of(where) != store]
     machine.earlier = {}
-    world.edited.add(fact["text"])
+    world.hard_to_follow.add(fact["text"])
     if [row["text"] for row in rows].count(fact["text"]) > 1:  # a repeat in other words is a correction
         world.endings[fact["text"]] += bool(new)
         world.rewritten.add(fact["text"])

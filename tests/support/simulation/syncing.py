@@ -3,7 +3,7 @@
 import contextlib
 
 from . import checks, markers
-from .machine import is_beneath, is_private, recorded
+from .machine import is_beneath, is_private
 from .world import SHOP
 
 
@@ -79,15 +79,14 @@ def switch_privacy(world, machine):
 
 
 def make_public(world, machine, clone):
-    """In a store that only started private, this settles the private folders that are missing."""
+    """In a store that only started private, this settles the missing folder that the reply names."""
     store = machine.store_of(clone)
-    was_guessed = recorded(store, "private") == ["guessed"]
-    world.run(machine, clone, "config", "PRIVATE=off")
+    reply = world.run(machine, clone, "config", "PRIVATE=off")
     assert not is_private(store)
     markers.end_privacy(world, machine, store)
-    for folder, lost in list(machine.missing.items()) if was_guessed else []:
-        if is_private(machine.store_of(lost)):
-            del machine.missing[folder]
+    for folder in machine.vanished:
+        if f"missing folder {machine.path / folder}." in reply:
+            machine.missing.pop(folder, None)
             machine.settled.add(folder)
 
 

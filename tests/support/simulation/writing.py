@@ -2,7 +2,7 @@
 
 from ..formats import asked, nap_words
 from . import checks
-from .machine import fingerprint, fingerprints_in
+from .machine import fingerprint, fingerprints_in, is_private
 from .world import ERASED, STANDS, standing_in, texts_in
 
 
@@ -123,6 +123,8 @@ def move(world, machine, clone, rows, fact):
         world, machine, clone or "blog", ["move", id], machine.store_of(target), (fact["date"], fact["text"])
     ):
         world.moves[fact["text"]].append({world.space(machine, clone), world.space(machine, target)})
+        if is_private(machine.store_of(target)):  # a redaction follows it there only while that is so
+            world.hard_to_follow.add(fact["text"])
         world.unsent.discard(fact["text"])
         world.end(machine, clone, fact["text"])
         world.write_again(machine, target, fact["text"])
