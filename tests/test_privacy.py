@@ -336,3 +336,13 @@ def test_private_on_says_that_notes_stay_in_the_place_only_if_some_went_there(ho
     project(home, "shop").ok("note", "published")
     home.ok("sync")
     assert "stays there" in home.ok("config", "PRIVATE=on")
+
+
+def test_a_machine_that_still_has_the_former_origin_learns_it(home, laptop, place):
+    project(home, "shop", SHOP).ok("config", "PRIVATE=on")
+    home.git("remote", "set-url", "origin", "host.example:team/renamed")
+    home.ok("init", "--project")
+    home.ok("sync", place)
+    project(laptop, "shop", SHOP).ok("note", "confidential")
+    laptop.ok("sync", place)
+    assert not is_in(place, "confidential")

@@ -199,3 +199,14 @@ def test_a_copy_that_was_moved_into_a_private_project_is_erased(shop, synced_lap
     redact_and_sync(synced_laptop, "0")
     shop.ok("sync")
     assert shop.texts() == ["[redacted]"]
+
+
+def test_a_teammates_move_is_no_proof_against_the_owners_global_note(home, mate):
+    home.ok("--global", "note", "use pnpm")
+    mate.ok("note", "use pnpm")
+    mate.ok("sync")
+    mate.ok("move", "0")
+    sync_all(mate, home)
+    redact_and_sync(mate, "0")
+    home.ok("sync")
+    assert home.standing("--global") == ["use pnpm"]

@@ -260,3 +260,13 @@ def test_a_withheld_fact_is_corrected_for_a_teammate_who_notes_the_same_words(ho
     laptop.ok("sync", "--project", team)
     sync_all(home, laptop)
     assert laptop.standing() == ["port 4000"]
+
+
+def test_a_dry_run_counts_a_note_that_is_in_both_places_as_the_sync_does(home, laptop, place, team):
+    for machine in (home, laptop):
+        project(machine, "shop", SHOP).ok("sync", "--project", team)
+        machine.ok("sync", place)
+    laptop.ok("note", "through both places")
+    laptop.ok("sync")
+    assert "[team's place] Project shop: 0 would come in, 1 would go out." in home.ok("sync", "--dry-run")
+    assert "[team's place] Project shop: 0 came in, 1 went out." in home.ok("sync")
