@@ -12,7 +12,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import date, timedelta
 from pathlib import Path
 
-from support import ROOT, asked, nap_words, record
+from support import ROOT, Home, asked, nap_words, record
 
 RARE = "zeppelin"
 SUMMARY = ("the decision, its reason and the exact numbers; " * 5)[:220]
@@ -84,9 +84,15 @@ class ScratchHome:
         return json.loads(reply)["hookSpecificOutput"]["additionalContext"] if reply else ""
 
     def settle(self, cwd: Path, lines: Mapping[str, str] | None = None) -> None:
-        """Write every summary that is due."""
+        """Write the whole tree, with this checkout's memo."""
+        home = Home(self.home)
+        home.cwd = cwd
+        home.settle(lambda block: (lines or {}).get(block, SUMMARY))
+
+    def answer_requests(self, cwd: Path) -> None:
+        """Write what the installed memo asks for."""
         while asked(reply := self.memo("nap", cwd=cwd)):
-            self.memo(*nap_words(reply, lambda block: (lines or {}).get(block, SUMMARY)), cwd=cwd)
+            self.memo(*nap_words(reply, lambda block: SUMMARY), cwd=cwd)
 
     def project(self, name: str, source: Path | None = None) -> tuple[Path, Path]:
         """A new repository or a clone, and the store that its first session gives it."""

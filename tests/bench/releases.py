@@ -26,7 +26,7 @@ class Contender(ScratchHome):
         for store, cwd in ((self.store, self.home), (project_store, self.repository)):
             build_store(store, facts, NOTES)
             self.memo("note", NOTE, cwd=cwd)
-            self.settle(cwd)
+            self.answer_requests(cwd)
 
     def calls(self, cwd: Path) -> dict[str, Callable[[], float]]:
         def hook(event: str, **fields: object) -> Callable[[], float]:

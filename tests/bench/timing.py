@@ -119,7 +119,7 @@ class Bench(ScratchHome):
         self.compare("`note`", [tool, "note", NOTE], bare, 100)
         self.compare("`note` in a project", [tool, "note", NOTE], bare, 100, project)
         for folder in (self.home, project):  # so that wake has no request to print
-            self.settle(folder)
+            self.answer_requests(folder)
         os.sync()
         self.compare("`wake`", [tool, "wake"], bare, 100)
         self.compare("`wake` in a project", [tool, "wake"], bare, 100, project)

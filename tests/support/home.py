@@ -21,6 +21,20 @@ def wait_until(condition):
         time.sleep(0.05)
 
 
+def unwritten(store):
+    """The names of the blocks that `wake` needs now, or will need as the past recedes. Halves come before wholes."""
+    tiles = memo.wake_tiles(store)
+    total = store.log.total
+    every = store.settings["NAP_EVERY"]
+    recent = next((tile.start for tile in tiles if len(tile) < memo.LEAF), total)
+    blocks = set(memo.needed_for(store, tiles))
+    for root in memo.roots(total - total % every):
+        for block in memo.missing(root, store.is_settled, store.settings.smallest):
+            if len(block) >= memo.LEAF or block.start >= recent or every < memo.LEAF:
+                blocks.add(block)
+    return [memo.name_of(store, block) for block in memo.in_order(blocks)]
+
+
 class Result:
     def __init__(self, status, out, err):
         self.status, self.out, self.err = status, out, err
@@ -213,7 +227,12 @@ class Home:
         return written
 
     def settle(self, summarise="summary of {}".format):
-        return self.answer(self.ok("nap"), summarise)
+        """Write the summaries that would be there had the notes come one by one. Returns the blocks written."""
+        blocks = memo.with_stores(self.context(), lambda stores: [*map(unwritten, reversed(stores.visible()))])
+        blocks = [block for each in blocks for block in each]
+        if blocks:
+            self.ok("nap", *(word for block in blocks for word in (block, summarise(block))))
+        return blocks
 
     def wake_parts(self, between=lambda: None):
         parts = [self.ok("wake")]
