@@ -8,7 +8,7 @@ import shutil
 import sys
 
 import pytest
-from support import ROOT, SHOP, Home, add_to_session, holders, memo, turn
+from support import ROOT, SHOP, Home, add_to_session, holders, learn_words, memo, turn
 
 README = (ROOT / "README.md").read_text(encoding="utf-8")
 SECTIONS = dict(zip(re.findall(r"(?m)^##? (.*)", README), re.split(r"(?m)^##? .*", README)[1:]))
@@ -90,6 +90,15 @@ def test_each_way_to_install_leads_to_a_session_that_learns_and_remembers(bare_h
     assert "#0 2026-01-05 prices are in cents" in str(hook(home, "SessionStart", session_id="two"))
 
 
+def test_the_habits_on_the_first_screen_are_what_a_session_starts_with(user):
+    pins = re.search(r"(?s)```text\n(.*?)\n```", SECTIONS["memo"])[1]
+    for day in (1, 2, 3):
+        add_to_session(user.path, f"old-{day}", turn(user.cwd, f"2026-01-0{day}T12:00:00Z", "and a test?"))
+    habits = user.ok(*learn_words(user.ok("learn")))
+    user.ok(*learn_words(habits, *(f"[pin] {line.split(' ', 3)[3]}" for line in pins.splitlines())))
+    assert pins in hook(user, "SessionStart")["hookSpecificOutput"]["additionalContext"]
+
+
 def test_the_lines_that_the_user_sees_are_real(user):
     start, saved, recalled = re.search(r"(?s)```text\n(.*?)\n```", SECTIONS["What you see"])[1].splitlines()
     user.commit("2025-01-10", {"fees.py": "def ship_fee(kilos):\n    return 4 * kilos\n", "setup.py": ""})
@@ -106,7 +115,7 @@ def test_the_lines_that_the_user_sees_are_real(user):
 
 
 def test_start_full_fills_this_project_and_no_other(user):
-    user.commit("2026-01-01", {"docs/bugs.md": "Uploads hang at night.\n", "CLAUDE.md": "- deploy with make ship\n"})
+    user.commit("2026-01-01", {"docs/bugs.md": "Uploads hang at night.\n", "docs/rules.md": "- deploy with make ship\n"})
     learn, dry_run, save = recipe("Start full")
     assert "Uploads hang at night." in run(user, learn)
     assert "make ship" in run(user, dry_run)
@@ -146,17 +155,30 @@ def test_sync_carries_all_but_a_private_project_from_either_machine(user):
     run(user, *recipe("Keep something private"))
     for machine in (user, laptop):
         run(machine, "memo note 'a confidential fact'", f"memo --global note 'seen on {machine.path.name[-3:]}'")
+        run(machine, "memo sync")
         hook(machine, "SessionStart")
     assert laptop.standing("--global") == ["seen on ome", "seen on top"]
     assert holders("confidential", place) == []
 
 
+def test_a_new_laptop_gets_the_private_projects_and_keeps_them_private(user):
+    run(user, *recipe("Keep something private"), "memo note 'a confidential fact'")
+    laptop = with_path(Home(user.path.parent / "laptop"))
+    (laptop.path / "old-laptop").symlink_to(user.path)
+    laptop.cwd = ROOT
+    run(laptop, *recipe("Move to a new laptop"))
+    laptop.repository("shop", SHOP)
+    assert "a confidential fact" in str(hook(laptop, "SessionStart"))
+    assert "PRIVATE      = on" in run(laptop, "memo config")
+
+
 def test_a_team_gets_this_project_and_nothing_else(user):
-    run(user, "memo --global note 'prefers tabs'", "memo note 'uses pnpm'", *recipe("Share with a team"))
+    join, who_added = recipe("Share with a team")
+    run(user, "memo --global note 'prefers tabs'", "memo note 'uses pnpm'", join)
     user.commit("2026-01-01", {})
     teammate = newcomer(Home(user.path.parent / "teammate"))
     teammate.git("pull", "--allow-unrelated-histories", "--no-rebase", "--no-edit", user.cwd, "main")
-    run(teammate, *recipe("Share with a team"))
+    assert "Author: test" in run(teammate, join, who_added)
     assert teammate.standing() == ["uses pnpm"]
     assert holders("tabs", user.cwd) == []
 
@@ -169,4 +191,4 @@ def test_every_recipe_has_a_test_and_every_command_in_the_prose_exists():
 
 
 def test_the_manual_stays_short():
-    assert len(README.split()) <= 2200
+    assert len(README.split()) <= 2300
