@@ -208,11 +208,19 @@ def test_a_start_says_once_that_a_set_up_is_outdated_and_the_installer_upgrades_
     assert "memo setup --upgrade" in released.shell(start, stdin=as_stdin(released)).out
     assert "memo setup" not in released.shell(start, stdin=as_stdin(released)).out
     assert "qwen is partly set up" in released.spawn("doctor").out
-    codex_start = hook_command(released, ".codex/hooks.json")
-    assert "open /hooks" in released.install().out
+    codex_hooks = (released.path / ".codex/hooks.json").read_text()
+    assert "Updated" in released.install().out
     assert "permissions" not in json.loads((released.path / ".qwen/settings.json").read_text())
-    assert hook_command(released, ".codex/hooks.json") == codex_start
-    assert "Warning" not in released.spawn("doctor").out
+    assert (released.path / ".codex/hooks.json").read_text() == codex_hooks
+
+
+@pytest.mark.parametrize("release", ["format-3", "format-4"], indirect=True)
+def test_the_upgrade_names_the_hooks_that_an_old_set_up_lacks_and_its_step_adds_them(released):
+    output = released.install().out
+    assert re.search(r"codex: Not added.*hooks\.", output)
+    assert "codex is partly set up" in released.spawn("doctor").out
+    assert "open /hooks" in released.shell(re.search(r"codex: For the defaults: (.*)", output)[1]).out
+    assert "codex is partly set up" not in released.spawn("doctor").out
 
 
 only_format_5 = pytest.mark.parametrize("release", ["format-5"], indirect=True)

@@ -53,11 +53,9 @@ def test_copilot_is_told_to_allow_note_and_our_tools_and_nothing_of_redact(insta
     assert asks("other/note") == {}
 
 
-def test_copilots_permission_hook_cannot_fail_and_its_sandbox_is_given_the_installation(installed):
+def test_copilots_permission_hook_cannot_fail(installed):
     failure = {"hook_event_name": "PostToolUseFailure", "error": CODE, **READ}
     assert FACT in copilot(installed.fill([FACT]).fill(300), "PostToolUseFailure", **failure)["additionalContext"]
-    sandbox = json.loads((installed.path / ".copilot/settings.json").read_text())["sandbox"]
-    assert str(installed.path / ".optmem") in sandbox["userPolicy"]["filesystem"]["readwritePaths"]
     (hook,) = json.loads((installed.path / ".copilot/hooks/memo.json").read_text())["hooks"]["permissionRequest"]
     (installed.path / ".optmem/memo").unlink()
     result = installed.shell(hook["command"])

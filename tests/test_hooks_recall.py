@@ -99,6 +99,7 @@ def test_our_own_calls_and_what_the_model_never_saw_recall_nothing(past, name, g
 
 
 def test_the_folders_own_path_recalls_nothing(past):
+    past.ok("config", "PROJECTS=off")
     folder = past.repository("ship_fee")
     assert past.reads(str(folder / "a.txt"), "") == ""
     assert recalled(past.reads("ship_fee/a.txt", "")) == [0]

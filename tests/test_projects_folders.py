@@ -32,12 +32,6 @@ def test_someone_who_never_ran_setup_keeps_one_memory(home):
     assert stores_of(home) == []
 
 
-def test_an_agent_with_one_memory_sees_the_project_that_another_agents_set_up_gives(set_up):
-    set_up.ok("setup", "codex", "--one-memory")
-    set_up.repository("shop")
-    assert "new notes are this project's" in set_up.hook("--agent", "codex")
-
-
 def test_a_reader_before_the_first_session_sees_global_ids_and_writes_nothing(set_up):
     set_up.ok("note", "likes tabs")
     (set_up.repository("shop") / "CLAUDE.md").write_text("- uses pnpm\n")

@@ -5,7 +5,7 @@ import json
 import os
 
 import pytest
-from support import ROOT, SETTINGS, memo, snapshot, write_file
+from support import ROOT, SETTINGS, agents_files, memo, snapshot, write_file
 
 OWN = {
     "model": "ópus",
@@ -17,9 +17,10 @@ OWN = {
 @pytest.mark.parametrize("agent", SETTINGS)
 def test_twice_then_remove_beside_another_tools_hook(home, agent):
     path = write_file(home.path / SETTINGS[agent], "\ufeff" + json.dumps(OWN, indent=4, ensure_ascii=False) + "\n")
-    before = snapshot(home.path)
+    before = agents_files(home)
+    everything = snapshot(home.path)
     assert "+## Memory" in home.ok("setup", agent, "--dry-run")
-    assert snapshot(home.path) == before
+    assert snapshot(home.path) == everything
     assert f"{agent:<9} not set up" in home.ok("setup")
     home.ok("setup", agent)
     assert home.ok("setup", agent).startswith("Nothing to change.")
@@ -28,11 +29,12 @@ def test_twice_then_remove_beside_another_tools_hook(home, agent):
     assert len(groups) == 2
     assert groups[0] == OWN["hooks"]["SessionStart"][0]
     home.ok("setup", agent, "--remove")
-    assert snapshot(home.path) == before
+    assert agents_files(home) == before
 
 
 @pytest.mark.parametrize("words", [*memo.AGENTS, *(f"{name} --mcp" for name in memo.AGENTS), "notes/AGENTS.md"])
 def test_remove_leaves_no_file_of_ours(home, words):
+    home.ok("config", "PROJECTS=on")  # which setup would set, and which stays
     before = snapshot(home.path)
     agent = words.split()[0]
     assert "Updated" in home.ok("setup", *words.split())
@@ -77,7 +79,7 @@ def test_permissions_cover_the_everyday_commands_in_the_spelling_of_prompt_and_r
     home, everyday = installed, "wake note nap search recall zoom show forget pin unpin retire restore check confirm"
     everyday = everyday.split()
     assert "/hooks" in [home.spawn("setup", agent).out for agent in SETTINGS][1]
-    spelled = home.fill(16).spawn("nap").out.rpartition("Run: ")[2].partition(" nap ")[0]
+    spelled = home.fill(300).spawn("nap").out.rpartition("Run: ")[2].partition(" nap ")[0]
     prefixes = [f"{spelled}{scope} {name}" for scope in ("", " --global") for name in everyday]
     assert f"{spelled} note '" in (home.path / ".claude/CLAUDE.md").read_text()
     allowed = json.loads((home.path / SETTINGS["claude"]).read_text())["permissions"]["allow"]
@@ -119,16 +121,6 @@ def test_setup_warns_when_all_hooks_are_disabled(home):
     assert "disableAllHooks" not in home.ok("setup", "claude")
     write_file(home.path / SETTINGS["claude"], '{"disableAllHooks": true}')
     assert "disableAllHooks" in home.ok("setup", "claude")
-
-
-@pytest.mark.parametrize("agent", memo.AGENTS)
-def test_one_memory_is_kept_until_it_is_undone(home, agent):
-    home.ok("setup", agent, "--one-memory")
-    assert home.ok("setup", agent).startswith("Nothing to change.")
-    assert "with one memory" in home.ok("setup")
-    assert "Updated" in home.ok("setup", agent, "--projects")
-    assert "with one memory" not in home.ok("setup")
-    assert "either" in home.refused("setup", agent, "--projects", "--one-memory")
 
 
 @pytest.mark.parametrize(

@@ -78,12 +78,21 @@ def test_comments_in_and_after_our_table_in_codex_config_break_nothing(home, new
 
 
 @pytest.mark.parametrize("option", ["--mcp", "--remove"])
-@pytest.mark.parametrize("added", ['env_vars = ["PROXY"]', '[mcp_servers.memo.env]\nA = "1"', "cwd = [\n[1]]"])
+@pytest.mark.parametrize("added", ['[mcp_servers.memo.env]\nA = "1"', "cwd = [\n[1]]"])
 def test_our_table_is_left_alone_once_the_user_has_added_to_it(home, added, option):
     content = CODEX_TABLE.replace("# about the profile", added)
     path = write_file(home.path / ".codex/config.toml", content)
-    assert "can't be edited safely" in home.refused("setup", "codex", option)
+    result = home("setup", "codex", option)
+    assert result.status == 1
+    assert "can't be edited safely" in result.err
     assert path.read_text() == content
+
+
+def test_a_value_that_the_user_has_changed_in_our_table_stays_when_the_program_moves(home):
+    home.tool = ["/opt/memo"]
+    path = write_file(home.path / ".codex/config.toml", CODEX_TABLE.replace("# about the profile", 'env_vars = ["A"]'))
+    assert "differs from the default: the MCP server" in home.ok("setup", "codex")
+    assert 'command = "/opt/memo"\nargs = ["mcp"]\nenv_vars = ["A"]\n' in path.read_text()
 
 
 @pytest.mark.parametrize(
@@ -91,7 +100,9 @@ def test_our_table_is_left_alone_once_the_user_has_added_to_it(home, added, opti
 )
 def test_a_codex_config_that_cannot_be_edited_safely_is_left_with_the_lines_to_add(home, content):
     path = write_file(home.path / ".codex/config.toml", content)
-    assert "[mcp_servers.memo]\ncommand" in home.refused("setup", "codex", "--mcp")
+    result = home("setup", "codex", "--mcp")
+    assert result.status == 1
+    assert "[mcp_servers.memo]\ncommand" in result.err
     assert path.read_text() == content
 
 

@@ -1,6 +1,18 @@
 """All that test files share. They import it from here, and nothing from one another."""
 
-from .agents import NOTES, OLD_FACT, OLD_FACT_TASK, SETTINGS, send_prompt, write_file
+from .agents import (
+    NOTES,
+    OLD_FACT,
+    OLD_FACT_TASK,
+    SETTINGS,
+    agents_files,
+    as_installed,
+    home_of_format_5,
+    json_at,
+    send_prompt,
+    set_json,
+    write_file,
+)
 from .code import BY_ZONE, FEE_NOTE, FLAT, VERSION_NOTE
 from .credentials import made_up
 from .faults import HARMLESS, is_killed, sabotage, swap
