@@ -5,13 +5,16 @@ import itertools
 import shutil
 
 import pytest
-from support import is_killed, record, sabotage, snapshot
+from support import is_killed, learn_words, record, sabotage, snapshot
+from support.transcripts import said, say
 
 COMMANDS = {
     "note": ["note", "new"],
     "replace": ["note", "--replaces", "3", "new"],
     "pin": ["pin", "3"],
     "retire": ["retire", "3", "--why", "gone"],
+    "restore": ["restore", "3"],
+    "confirm": ["confirm", "3"],
     "nap": ["nap", "40-47", "a", "32-47", "b", "2-3", "c"],
     "forget": ["forget", "0-7"],
     "redact": ["redact", "3", "35", "--yes"],
@@ -30,6 +33,8 @@ def scene(request, home, monkeypatch):
     home.fill(16)
     (home.path / "lines.txt").write_text("".join(f"2026-01-01 line {number}\n" for number in range(3)))
     (home.path / "theirs.txt").write_bytes(home.log.read_bytes()[:1600] + record(5, "[replaces #3] theirs"))
+    if request.param == "restore":
+        home.ok("note", "--replaces", "3", "wrong")
     if request.param == "doctor":
         shutil.copy(home.path / "theirs.txt", home.store / "LOG 2.txt")
         home.log.write_bytes(home.log.read_bytes().replace(b"\n", b"\r\n") + b"by hand\n")
@@ -42,16 +47,16 @@ def scene(request, home, monkeypatch):
     return home, COMMANDS[request.param], reset
 
 
+def disk_full():
+    raise OSError(errno.ENOSPC, "No space left on device")
+
+
 def state(home):
     return home.texts(), home.summaries(), home.ok("config")
 
 
 def test_a_failure_changes_nothing_and_a_retry_works(scene):
     home, words, reset = scene
-
-    def disk_full():
-        raise OSError(errno.ENOSPC, "No space left on device")
-
     home.ok(*words)
     done = state(home)
     failures = 0
@@ -94,6 +99,73 @@ def test_a_kill_leaves_all_or_nothing_and_a_retry_works(scene):
         if not was_killed:
             break
     assert step >= 2
+
+
+@pytest.fixture
+def learning(home):
+    """Two pages to learn from, and a way to start again."""
+    home.today = "2026-01-01"
+    home.ok("note", "push at will")
+    home.today = "2026-03-01"
+    home.ok("config", "PART_CHARS=2200")
+    home.repository("shop")
+    say(home, "x" * 900)
+    say(home, "y" * 900, day="2026-01-06")
+    words = learn_words(home.ok("learn"), "2026-01-05 uses pnpm", "[pin] [replaces #0] never push")
+    shutil.copytree(home.store, home.path / "start")
+
+    def reset():
+        shutil.rmtree(home.store)
+        shutil.copytree(home.path / "start", home.store)
+
+    return home, words, reset
+
+
+def assert_a_retry_finishes_the_page(home, words):
+    assert said(home.ok(*words)) == ["y" * 900]
+    assert home.standing() == ["*never push", "uses pnpm"]
+    assert len(home.rows()) == 3
+    home.ok("doctor", "--fix")
+    home.assert_clean()
+
+
+def test_a_killed_learn_passes_no_page_before_its_notes_are_saved_and_a_retry_works(learning):
+    home, words, reset = learning
+    for step in itertools.count():
+        reset()
+        was_killed = is_killed(home, step, *words)
+        assert said(home.ok("learn")) == ["x" * 900] or len(home.rows()) == 3, step
+        assert_a_retry_finishes_the_page(home, words)
+        if not was_killed:
+            break
+    assert step >= 6
+
+
+def test_a_learn_that_fails_says_why_and_a_retry_works(learning):
+    home, words, reset = learning
+    failures = 0
+    for step in itertools.count():
+        reset()
+        with pytest.MonkeyPatch.context() as patch:
+            counter = sabotage(patch, step, disk_full)
+            result = home(*words)
+        assert result.status == 0 or "No space" in result.err, step
+        failures += result.status
+        assert_a_retry_finishes_the_page(home, words)
+        if next(counter) <= step:
+            break
+    assert failures >= 6
+
+
+def test_a_kill_at_the_start_of_a_run_loses_no_progress(learning):
+    home, words, _ = learning
+    home.ok(*words)
+    for step in itertools.count():
+        was_killed = is_killed(home, step, "learn")
+        assert said(home.ok("learn")) == ["y" * 900], step
+        if not was_killed:
+            break
+    assert step >= 4
 
 
 def test_a_killed_move_loses_no_fact_and_a_retry_finishes_it(home):
