@@ -52,6 +52,7 @@ SHAPES = [
     "curl -s -u admin:{a16} localhost",
     "sshpass -p '{a16}' ssh box",
     "SIGNING_KEY={h64}",
+    "DB_PASSWORD={a2};{a3},{a12}",
 ]
 ORDINARY = [
     "fixed in 3f786850e387550fdab836ed7e6dc881de23001b",
@@ -114,3 +115,26 @@ def test_import_sees_a_private_key_that_spans_lines(home):
 @pytest.mark.parametrize("text", ORDINARY)
 def test_ordinary_text_is_no_credential(home, text):
     assert home.ok("note", text) == "Saved as #0.\n"
+
+
+@pytest.mark.parametrize("shape", ["{a16}", "{l16}", "{p16}", "{h32}", "{h40}", "{s40}", "{b43}"])
+def test_nearly_every_long_random_word_is_hidden_with_nothing_around_it_to_give_it_away(shape):
+    hidden = sum(memo.without_values(made_up(shape, seed), []) == "[credential]" for seed in range(200))
+    assert hidden >= 180
+
+
+@pytest.mark.parametrize(
+    "word",
+    [
+        "src/components/checkout/PaymentMethodSelectorV2.tsx",
+        "tests/integration/test_oauth2_refresh_flow.py::test_expired_token",
+        "getUserByIdAndOrgName",
+        "XMLHttpRequestEventTarget",
+        "x86_64-unknown-linux-gnu",
+        "feature/SHOP-1234-add-k8s-probes",
+        "20260105120000_add_public_ref",
+        "-" * 40,
+    ],
+)
+def test_a_long_path_or_identifier_is_not_hidden(word):
+    assert memo.without_values(word, []) == word
