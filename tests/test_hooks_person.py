@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from support import memo, project
 
 RULE = "ship_fee must round up, as the carrier bills whole units and never fractions"
 
@@ -64,6 +65,59 @@ def test_the_first_day_points_to_learn(home):
     assert "learn from our past sessions" in told(home)
     home.ok("note", "a first note")
     assert "learn" not in told(home)
+
+
+def suggesting_starts(home, total, agent="claude", source="startup"):
+    """Which of so many starts, counted from 1, suggest `learn` to the person."""
+    lines = []
+    for _ in range(total):
+        context = home.context()
+        fields = {"session_id": "one", "source": source}
+        for_model = memo.answer_event(context, memo.Event(memo.AGENTS[agent].dialect, fields, {}))
+        assert "learn from our past sessions" not in for_model
+        lines.append(context.for_person)
+    return [number for number, line in enumerate(lines, 1) if "learn from our past sessions" in line]
+
+
+@pytest.fixture
+def shop(home):
+    project(home, "shop").ok("note", "a first note")
+    return home
+
+
+def test_learn_is_suggested_once_in_every_twenty_sessions(shop):
+    assert suggesting_starts(shop, 41) == [20, 40]
+
+
+def test_a_run_of_learn_starts_the_count_again(shop):
+    suggesting_starts(shop, 10)
+    shop.ok("learn")
+    assert suggesting_starts(shop, 20) == [20]
+
+
+@pytest.mark.parametrize(("today", "starts"), [("2026-03-21", []), ("2026-03-22", [5])])
+def test_after_three_weeks_five_sessions_are_enough(shop, today, starts):
+    shop.ok("learn")
+    shop.today = today
+    assert suggesting_starts(shop, 11) == starts
+
+
+def test_each_project_counts_its_own_sessions(shop):
+    suggesting_starts(shop, 10)
+    project(shop, "blog").ok("note", "a first note")
+    assert suggesting_starts(shop, 20) == [20]
+
+
+@pytest.mark.parametrize("source", ["resume", "compact"])
+def test_a_session_that_goes_on_is_not_counted_again(shop, source):
+    suggesting_starts(shop, 18)
+    suggesting_starts(shop, 2, source=source)
+    assert suggesting_starts(shop, 2) == [2]
+
+
+def test_the_suggestion_waits_for_an_agent_that_can_show_it(shop):
+    suggesting_starts(shop, 21, agent="qwen")
+    assert suggesting_starts(shop, 2) == [1]
 
 
 def test_a_rebuilt_container_is_told_once_that_its_notes_are_elsewhere_and_sync_brings_them(home, place):
