@@ -151,8 +151,8 @@ def test_the_index_holds_no_text_and_takes_in_only_what_is_new(past, monkeypatch
     assert b"carrier" not in (past.store / ".cache/terms").read_bytes()
     past.ok("note", "vat_rate is flat")
     texts = []
-    terms_in = memo.terms_in
-    monkeypatch.setattr(memo, "terms_in", lambda text: texts.append(text) or terms_in(text))
+    stems_and_names = memo.stems_and_names
+    monkeypatch.setattr(memo, "stems_and_names", lambda text: texts.append(text) or stems_and_names(text))
     assert recalled(past.reads("tax.py", "vat_rate")) == [len(NOTES) + 2]
     assert len(texts) == 2  # the note and the call
 

@@ -57,7 +57,7 @@ def test_under_gemini_no_reply_holds_the_path_of_the_tool_or_the_store(installed
 @pytest.mark.parametrize("name", memo.AGENTS)
 def test_a_part_of_wake_fits_each_agents_shell(home, name):
     agent = memo.AGENTS[name].dialect
-    home.fill(["é" * 140] * 96).env.update(dict.fromkeys(agent.markers[:1], "1"))
+    home.fill(["é" * 140] * 96).env.update(dict.fromkeys(agent.variables[:1], "1"))
     assert max(len(part.encode()) for part in home.wake_parts()) <= agent.shell_cap
 
 

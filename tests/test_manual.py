@@ -115,7 +115,9 @@ def test_the_lines_that_the_user_sees_are_real(user):
 
 
 def test_start_full_fills_this_project_and_no_other(user):
-    user.commit("2026-01-01", {"docs/bugs.md": "Uploads hang at night.\n", "docs/rules.md": "- deploy with make ship\n"})
+    user.commit(
+        "2026-01-01", {"docs/bugs.md": "Uploads hang at night.\n", "docs/rules.md": "- deploy with make ship\n"}
+    )
     learn, dry_run, save = recipe("Start full")
     assert "Uploads hang at night." in run(user, learn)
     assert "make ship" in run(user, dry_run)

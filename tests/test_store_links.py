@@ -44,7 +44,7 @@ def run_hooks(home):
     home.event(source="startup")
     home.event(prompt="what does ship_fee charge?")
     home.reads("fees.py", "def ship_fee(): pass")
-    memo.quietly(memo.record_private_session, home.context(), "private")
+    memo.quietly(memo.record_silenced_session, home.context(), "private")
     run_job(home)
 
 

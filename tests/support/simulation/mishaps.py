@@ -113,7 +113,9 @@ def copy_home(world, machine):
     twin.origins = dict(machine.origins)
     twin.vanished = set(machine.vanished)
     for clone in {*twin.origins, *twin.vanished}:  # a plain folder's pointer is named after its path
-        old, new = (Path(memo.PlainFolder(each.context(), str(each.path / clone)).markers) for each in (machine, twin))
+        old, new = (
+            Path(memo.PlainFolder(each.context(), str(each.path / clone)).pointer_folder) for each in (machine, twin)
+        )
         if new.with_name(old.name).exists():
             new.with_name(old.name).rename(new)
     twin.changed, twin.backup = {}, None
