@@ -106,6 +106,10 @@ is_our_link() {
 }
 
 link_tool() {
+    case $(readlink "$link" || true) in
+    # From the home folder that this one is a copy of. In another folder, the link may be another user's.
+    */.optmem/memo) [ -n "${MEMO_BIN:-}" ] || is_our_link || rm -f "$link" ;;
+    esac
     if ! is_our_link && { [ -e "$link" ] || [ -L "$link" ]; }; then
         printf '%s is taken, and was left alone. Call memo by its full path.\n' "$link"
     elif is_our_link || { mkdir -p "$bin" && ln -s "$tool" "$link"; }; then
