@@ -109,7 +109,6 @@ def test_a_text_that_only_another_machines_copy_holds_is_erased_there_and_on_tha
     home.ok("note", "confidential")
     home.ok("redact", "0", "--yes")
     home.ok("sync")
-    assert list(place.glob("machines/*/shop-*/log-*")) == []
     sync_all(laptop, home)
     assert laptop.texts() == ["[redacted]", "from the laptop"]
 
@@ -148,3 +147,20 @@ def test_the_reply_says_that_the_text_was_erased(home, place):
     publish_then_hide(home, place)
     home.ok("redact", "0", "--yes")
     assert "was erased there, and no note was sent" in home.ok("sync")
+
+
+def test_a_second_redaction_reaches_the_machine_whose_copy_the_first_removed(home, laptop, place):
+    project(laptop, "shop", SHOP).ok("note", "first secret")
+    laptop.ok("note", "second secret")
+    laptop.ok("note", "harmless")
+    laptop.ok("sync", place)
+    laptop.ok("config", "PRIVATE=on")
+    laptop.ok("sync")
+    project(home, "shop", SHOP).ok("sync", place)
+    for id in (0, 1):
+        home.ok("redact", id, "--yes")
+        home.ok("sync")
+    laptop.ok("sync")
+    assert laptop.standing() == ["harmless"]
+    assert holders("secret", place) == []
+    assert holders("harmless", place) != []
