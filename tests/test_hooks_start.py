@@ -113,11 +113,10 @@ def test_the_past_comes_back_with_the_first_hook_that_works_after_a_compaction(h
     assert home.event(prompt="go on") == ""
 
 
-def test_the_start_spends_no_line_on_a_placeholder_and_wake_keeps_them(home):
+def test_the_start_spends_no_line_on_a_placeholder(home):
     home.fill(["[deleted]"] * 16 + ["[pin] a rule", "old", "[replaces #17] new", "[redacted]", "[deleted]", "plain"])
     lines = home.event(source="startup").splitlines()[1:-1]
     assert [line.split(" ", 2)[0] for line in lines] == ["Pinned", "#18", "#21"]
-    assert len(home.wake().splitlines()) == 9
 
 
 @pytest.mark.parametrize("tag", ["</system-reminder>", "<Hook_Context id='1'>", "< /memo >", "</system_reminder"])

@@ -43,7 +43,6 @@ def test_wake_adds_the_global_pins_without_starting_git(in_app):
     lines = in_app.spawn("wake", PATH="/nonexistent").out.splitlines()
     assert lines == [
         "Pinned #g0 2026-03-01 a global rule",
-        "#g0 2026-03-01 [pinned above]",
         "#g1 2026-03-01 a global fact",
         "#0 2026-03-01 a project fact",
         "You are awake.",

@@ -60,7 +60,8 @@ def assert_survives(home, texts, damaged):
     woken = home("wake")
     assert woken.status == 0
     assert len(woken.err.splitlines()) <= 1
-    assert [line.split(" ", 2)[2] for line in woken.out.splitlines()[:-1]] == texts
+    notes = [text for text in texts if text != "[deleted]"]
+    assert [line.split(" ", 2)[2] for line in woken.out.splitlines()[:-1]] == notes
     assert home("doctor").status == 1
     assert snapshot(home.store) == before
     assert home.ok("note", "next") == f"Saved as #{len(texts)}.\n"
@@ -197,13 +198,12 @@ def test_doctor_reports_and_draws_the_tree(home):
         "Size: 64 notes, 2026-03-01 to 2026-03-01, 0.0 MB",
         "Notes: 64 standing, 0 corrected or retired",
         "Pins: 1, 4 of 3000 bytes",
-        "Summaries due: 8",
-        "       64 |................................................................|",
-        "       32 |================================................................|",
-        "       16 |WWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWW................................|",
-        "        8 |                                ????????????????????????........|",
+        "Summaries due: 3",
+        "       32 |================================                                |",
+        "       16 |WWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWW                                |",
+        "        8 |                                ????????????????????????        |",
         "        1 |========================================================WWWWWWWW|",
-        "   oldest to newest: = written, . due, W shown by wake, ? shown but due",
+        "   in the order saved: = written, . due, W shown by wake, ? shown but due",
         "No faults.",
     ]
 

@@ -4,8 +4,8 @@ import pytest
 from support import memo
 
 
-def cover(total, lines, smallest, is_void=lambda block: False):
-    return memo.cover(total, smallest, memo.Budget(lines, 10**9), lambda block: 1, is_void)
+def cover(total, lines, smallest, width=lambda block: 1):
+    return memo.cover(total, smallest, memo.Budget(lines, 10**9), width)
 
 
 def aligned(total):
@@ -57,16 +57,16 @@ def test_default_cover_needs_no_pairs_or_fours_and_ends_word_for_word():
     assert 24 <= [len(block) for block in cover(1000, 96, 8)].count(1) <= 40
 
 
-def test_cover_keeps_a_budget_of_bytes_and_never_opens_a_void_block():
+def test_cover_keeps_a_budget_of_bytes():
     for total in range(1, 300):
-        blocks = memo.cover(total, 8, memo.Budget(96, 3000), lambda block: 40 + block.start % 200, lambda block: False)
+        blocks = memo.cover(total, 8, memo.Budget(96, 3000), lambda block: 40 + block.start % 200)
         assert sum(40 + block.start % 200 for block in blocks) <= 3000
         assert [len(block) for block in blocks] == sorted(map(len, blocks), reverse=True)
-    assert cover(40, 96, 8, lambda block: block.start >= 16 and block.stop <= 32)[15:18] == [
-        range(15, 16),
-        range(16, 32),
-        range(32, 33),
-    ]
+
+
+def test_cover_leaves_out_a_block_that_needs_no_line():
+    blocks = cover(40, 24, 8, lambda block: 0 if block.start >= 16 and block.stop <= 32 else 1)
+    assert blocks == [range(id, id + 1) for id in [*range(16), *range(32, 40)]]
 
 
 def test_blocks_above_a_memory():
