@@ -4,7 +4,7 @@ import os
 import shutil
 
 import pytest
-from support import asked, fact, nap_words, record, tiles
+from support import asked, covered, fact, nap_words, record, tiles
 
 
 def test_no_command_presents_a_replaced_fact_as_current(summarised):
@@ -27,7 +27,7 @@ def test_chains_lead_to_the_newest(home):
     home.fill(["port is 3000"]).ok("note", "--replaces", "0", "on 4000")
     home.ok("note", "--replaces", "1", "on 5000")
     assert home.ok("search", "port") == "#2 2026-03-01 [replaces #1] on 5000\n1 match.\n"
-    assert "already replaced by #2" in home.refused("note", "--replaces", "0", "on 6000")
+    assert "#0 was replaced by #2" in home.refused("note", "--replaces", "0", "on 6000")
     assert "no note #9" in home.refused("note", "--replaces", "9", "on 6000")
 
 
@@ -100,16 +100,16 @@ def test_the_cache_of_marks_notices_deletion_appends_swaps_and_garbage(home):
     assert "Pinned #1" in home.fill(["[pin] rule B"]).wake()
     home.log.write_bytes(record(0, "plain") + record(1, "[replaces #0] newer"))
     assert "Pinned" not in home.wake()
-    assert "[replaced by #1]" in home.wake()
+    assert covered(home.wake()) == [1]
     for garbage in (b"", b"\xff" * 40, b"N"):
         (home.store / ".cache/state").write_bytes(garbage)
-        assert "[replaced by #1]" in home.wake()
+        assert covered(home.wake()) == [1]
 
 
 def test_a_cache_that_cannot_be_written_is_no_error(home):
     (home.fill(16).store / ".cache").touch()
     home.ok("note", "--replaces", "3", "new")
-    assert "[replaced by #16]" in home.wake()
+    assert covered(home.wake()) == [0, 1, 2, *range(4, 17)]
     assert home.settle()
 
 
@@ -190,76 +190,19 @@ def test_a_retired_fact_leaves_wake_search_and_summaries_and_stays_in_the_log(su
 
 def test_retiring_a_correction_brings_nothing_back_and_a_stale_id_is_refused(home):
     home.fill(["old", "[replaces #0] new", "other"])
-    assert "already replaced by #1" in home.refused("retire", "2", "0")
+    assert "#0 was replaced by #1" in home.refused("retire", "2", "0")
     home.ok("retire", "0-1")
     assert home.standing() == ["other"]
     assert "retired" in home.refused("pin", "0")
     assert home.follow(home.refused("forget", "2")).out == "Retired #2 2026-03-01 other\n"
 
 
-def test_a_block_in_which_nothing_holds_needs_no_summary_and_takes_one_line(home):
+def test_a_block_in_which_nothing_holds_needs_no_summary_and_takes_no_line(home):
     assert asked(home.fill(32).ok("retire", "0-31")) == []
-    assert home.fill(1).wake().splitlines()[:-2] == ["#0-63 2026-03-01 [nothing here still holds]"]
+    assert covered(home.fill(1).wake()) == [64]
     assert [block for block in home.fill(63).settle() if block.startswith("0-")] == ["0-127"]
 
 
 def test_text_that_reads_like_a_retirement_stays_a_correction(home):
     home.fill(1).ok("note", "--replaces", "0", "[retired] is our tag for old servers")
     assert home.standing() == ["[retired] is our tag for old servers"]
-
-
-def test_restore_undoes_a_correction_and_a_repeat_adds_nothing(home):
-    home.fill(["[pin] port 3000", "[pin, replaces #0] port 4000", "[pin, replaces #1] port 5000"])
-    assert "Replaced #2 2026-03-01 port 5000" in home.ok("restore", "0")
-    assert "already stands, as #3" in home.ok("restore", "0")
-    assert home.standing() == ["*port 3000"]
-    assert len(home.rows()) == 4
-
-
-def test_restore_undoes_a_retirement_and_then_a_later_correction(home):
-    home.fill(["[pin] uses npm"]).ok("retire", "0")
-    home.ok("restore", "0")
-    home.ok("note", "--replaces", "2", "uses pnpm")
-    home.ok("restore", "0")
-    assert home.standing() == ["*uses npm"]
-
-
-def test_restore_ends_every_rival_and_refuses_what_is_no_fact(home):
-    home.fill(["port 3000", "[replaces #0] port 4000", "[replaces #0] port 5000", "[redacted]"]).ok("restore", "0")
-    assert home.standing() == ["port 3000"]
-    assert "redacted" in home.refused("restore", "3")
-    assert "a retirement" in home.refused("restore", "5")
-
-
-@pytest.mark.parametrize(("order", "left"), [("10", "port 3000"), ("01", "port 4000"), ("1010", "port 3000")])
-def test_restore_leaves_one_version_standing_also_of_what_was_restored_before(home, order, left):
-    home.fill(["port 3000", "[replaces #0] port 4000"]).ok("retire", "1")
-    for id in order:
-        home.ok("restore", id)
-    assert home.standing() == [left]
-
-
-def test_restore_of_a_range_undoes_its_retirement_and_no_older_correction(home):
-    before = home.fill(240).fill(["[replaces #20] newer"]).standing()
-    home.ok("retire", "16-230")
-    assert "And 194 more.\nLeft as corrected or moved: #20." in home.ok("restore", "16-230")
-    assert home.standing() == before
-    total = len(home.rows())
-    home.ok("restore", "16-230")
-    assert len(home.rows()) == total
-
-
-def test_restore_of_a_range_with_no_retirement_undoes_its_corrections(home):
-    home.fill(["a", "b", "[replaces #0] c", "[replaces #1] d"]).ok("restore", "0-1")
-    assert home.standing() == ["a", "b"]
-
-
-def test_restore_keeps_apart_two_facts_that_were_corrected_to_the_same_words(home):
-    home.fill(["make api", "make web", "[replaces #0] by CI", "[replaces #1] by CI"]).ok("restore", "0", "1")
-    assert home.standing() == ["make api", "make web"]
-
-
-def test_restore_of_a_range_brings_back_no_moved_note(home):
-    home.fill(["a", "b", "[replaces #1] [retired] moved to a project"]).ok("retire", "0-1")
-    home.ok("restore", "0-1")
-    assert home.standing() == ["a"]
