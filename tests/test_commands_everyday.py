@@ -68,7 +68,8 @@ def test_a_backlog_blocks_nothing_and_comes_newest_first_in_parts(home):
     assert "can wait" in request
     assert len(request.encode()) <= 20_000
     assert int(asked(request)[0].split("-")[0]) > 500
-    assert len(home.settle()) < 170
+    assert len(home.answer(request)) < 170
+    home.answer(home.wake())
     assert "not summarised" not in home.wake()
 
 

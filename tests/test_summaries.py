@@ -128,12 +128,15 @@ def test_a_correction_reads_no_more_records_after_1000_others_than_after_100(hom
 
 def test_a_moved_note_is_not_printed_in_another_project(home):
     project(summarise(home), "shop").ok("move", "g4")
-    assert "3000" not in project(home, "blog").ok("nap")
+    request = project(home, "blog").ok("nap")
+    assert "g0-15" in asked(request)
+    assert "3000" not in request
 
 
 def test_nothing_calls_a_restored_fact_false(home):
     summarise(home).ok("retire", "4")
     home.ok("restore", "4")
+    assert "0-15" in asked(home.ok("nap"))
     assert "3000" not in home.ok("nap")
     assert "the dev port is 3000" in usual_request(home)
 
@@ -172,7 +175,7 @@ def test_nap_saves_such_an_ellipsis_as_three_dots(home):
 def test_equals_is_no_summary(corrected):
     result = corrected(*nap_words(corrected.ok("nap"), lambda block: "="))
     assert "It has no words" in result.err
-    assert corrected.answer(result.out) == ABOVE[1:]
+    assert corrected.answer(result.out) == ["0-15", "0-31"]
 
 
 class Model:
@@ -274,6 +277,7 @@ def test_a_summary_that_took_up_a_correction_goes_when_that_ends(home, ending):
 
 def test_a_late_answer_is_refused_when_the_correction_has_been_corrected(home):
     old_store(home).ok("note", "--replaces", "4", "the port is 4000")
+    home.ok("config", "WAKE_LINES=5")
     request = home.ok("nap")
     home.ok("note", "--replaces", "64", "the port is 5000")
     assert "have changed" in home.refused(*nap_words(request, lambda block: "port 4000"))
