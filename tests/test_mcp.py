@@ -198,5 +198,5 @@ def test_an_mcp_reply_names_no_flag_that_gemini_would_then_deny(in_app):
     ]
     batch = [{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call} for call in calls]
     answer = in_app.spawn("mcp", stdin=json.dumps(batch).encode()).out
-    assert "it is g2" in answer
+    assert "Saved as #g2." in answer
     assert "--" not in answer
