@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from support import exchange, fact, memo, record, snapshot
+from support import exchange, fact, memo, project, record, snapshot
 
 
 def diverge(home, name, notes, replaces):
@@ -278,9 +278,70 @@ def test_retire_names_a_twin_that_still_stands(home):
 def test_taking_in_one_note_does_not_parse_a_log_of_many_corrections(home, monkeypatch):
     corrections = [f"[replaces #{id}] new{id}" for id in range(100)]
     home.fill([*(f"fact{id}" for id in range(2000)), *corrections]).ok("wake")
+    home.settle()  # or it reads notes for the lists of topics that a start would show
     laptop = home.machine("laptop").fill(["theirs"])
     parsed = set()
     decode = memo.decode_note
     monkeypatch.setattr(memo, "decode_note", lambda record, id: parsed.add(id) or decode(record, id))
     assert "Merged 1 note" in home.ok("merge", laptop.store)
     assert len(parsed) < 500
+
+
+RIVALS = "These correct the same fact, and all stand. Retire the wrong one:"
+
+
+@pytest.fixture
+def rivals(twins):
+    """Days ago, #2 here and #3 on another machine corrected one fact."""
+    home, other = twins
+    home.ok("note", "--replaces", "0", "port 4000")
+    other.ok("note", "--replaces", "1", "port 5000")
+    home.ok("merge", other.store)
+    home.today = "2026-03-09"
+    return home
+
+
+def test_every_start_names_the_rivals(rivals):
+    for session in ("one", "two"):
+        assert f"{RIVALS} #2, #3." in rivals.event(source="startup", session_id=session)
+
+
+def test_wake_names_the_rivals(rivals):
+    assert f"{RIVALS} #2, #3." in rivals("wake").err
+
+
+def test_check_quotes_the_rivals(rivals):
+    assert rivals.ok("check").startswith(f"{RIVALS}\n  #2 2026-03-01 port 4000\n  #3 2026-03-01 port 5000\n")
+
+
+def test_in_a_project_global_rivals_have_their_g(rivals):
+    project(rivals, "shop")
+    assert f"{RIVALS} #g2, #g3." in rivals.event(source="startup")
+    assert "  #g3 2026-03-01 port 5000\n" in rivals.ok("check")
+
+
+@pytest.mark.parametrize("words", [["pin", "3"], ["note", "--replaces", "3", "port 6000"]], ids=" ".join)
+def test_a_rival_is_named_by_the_id_that_stands_for_it_now(rivals, words):
+    rivals.ok(*words)
+    assert f"{RIVALS} #2, #4." in rivals.event(source="startup")
+
+
+@pytest.mark.parametrize(
+    "words",
+    [["retire", "2"], ["retire", "3"], ["restore", "0"], ["note", "--replaces", "2", "--replaces", "3", "port 6000"]],
+    ids=" ".join,
+)
+def test_rivals_are_named_no_more_once_one_is_left(rivals, words):
+    rivals.ok(*words)
+    assert RIVALS not in rivals.event(source="startup") + rivals("wake").err + rivals.ok("check")
+
+
+def test_a_later_merge_does_not_announce_old_rivals_as_new(rivals):
+    assert RIVALS not in rivals.ok("merge", rivals.other("desktop").fill(["more"]).store)
+
+
+def test_only_the_first_page_of_a_review_quotes_the_rivals(rivals):
+    rivals.fill(30).ok("config", "PART_LINES=12")
+    first = rivals.ok("check", "--all")
+    assert first.count("\n") <= 12
+    assert RIVALS not in rivals.ok(*first.split()[-4:])
