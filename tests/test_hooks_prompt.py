@@ -133,8 +133,31 @@ def test_a_long_turn_draws_the_reminder_after_forty_calls_with_no_note_but_not_i
         return [number for number in range(1, calls + 1) if memo.REMINDER in home.reads("a.py", "pass", **fields)]
 
     home.event(prompt="fix it")
-    assert reminded(120) == [40, 80, 120]
-    assert reminded(39) == []
+    assert reminded(41) == [40]
     home.ok("note", "a root cause")
     assert reminded(40) == [40]
     assert reminded(40, agent_id="helper") == []
+
+
+def reminders_in(home, prompts):
+    return [number for number in range(1, prompts + 1) if memo.REMINDER in home.event(prompt="go on")]
+
+
+def test_each_further_reminder_waits_twice_as_long(home):
+    assert reminders_in(home, 75) == [10, 30, 70]
+
+
+def test_a_note_brings_the_wait_back_to_ten_prompts(home):
+    reminders_in(home, 35)
+    home.ok("note", "a root cause")
+    assert reminders_in(home, 30) == [10, 30]
+
+
+def test_a_reminder_after_prompts_doubles_the_wait_in_calls_too(home):
+    reminders_in(home, 10)
+    assert [call for call in range(1, 81) if memo.REMINDER in home.reads("a.py", "pass")] == [80]
+
+
+def test_another_session_waits_only_ten_prompts(home):
+    reminders_in(home, 30)
+    assert memo.REMINDER in [home.event(prompt="go on", session_id="two") for _ in range(10)][-1]
