@@ -7,7 +7,7 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from support import FIXTURES, NOTES, hook_text, memo, snapshot
+from support import FIXTURES, NOTES, hook_text, memo, project, snapshot
 
 MODULE = "import decimal\n\n\ndef ship_fee(kilos):\n    return 4 * kilos\n"
 RULE = "ship_fee must round up, as the carrier bills whole units"
@@ -310,6 +310,33 @@ def test_a_session_file_counts_only_the_words_that_notes_have(past):
     past.reads("walrus.txt", "libvips narwhal")
     (file,) = (past.store / ".cache/sessions").iterdir()
     assert list(memo.read_cache(str(file))["calls_with"]) == memo.hashed(["libvip"])
+
+
+def test_a_redaction_clears_the_counts_of_words_in_every_session(past):
+    for session in ("one", "two"):
+        past.reads("a.txt", "libvips", session_id=session)
+    past.ok("redact", "1", "--yes")
+    sessions = [memo.read_cache(str(file)) for file in (past.store / ".cache/sessions").iterdir()]
+    assert [(session["calls"], session["calls_with"]) for session in sessions] == [(0, {}), (0, {})]
+
+
+def test_a_redaction_that_arrives_clears_those_counts_too(past):
+    other = past.other("laptop")
+    shutil.copytree(past.store, other.store)
+    other.ok("redact", "1", "--yes")
+    past.reads("a.txt", "libvips")
+    past.ok("merge", other.store)
+    (file,) = (past.store / ".cache/sessions").iterdir()
+    assert memo.read_cache(str(file))["calls_with"] == {}
+
+
+def test_a_redaction_in_a_project_clears_those_counts_too(home):
+    project(home, "shop").ok("note", ERROR)
+    home.reads("a.txt", "libvips")
+    (file,) = home.path.glob(".optmem/**/.cache/sessions/*")
+    assert memo.read_cache(str(file))["calls"] == 1
+    home.ok("redact", "0", "--yes")
+    assert memo.read_cache(str(file))["calls_with"] == {}
 
 
 @pytest.mark.parametrize(
