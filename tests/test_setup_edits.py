@@ -74,10 +74,11 @@ def test_an_edit_stands_and_is_named(new, name, way):
     edit.make(new)
     before = agents_files(new)
     assert re.search(edit.line, run_again(new, edit, way))
+    assert re.search(edit.line, run_again(new, edit, way))  # now with what the first run has recorded
     assert agents_files(new) == before
 
 
-@pytest.mark.parametrize("way", ["AGENT", "--upgrade"])
+@pytest.mark.parametrize("way", ["AGENT", "AGENT --mcp", "--upgrade"])
 @pytest.mark.parametrize("name", EDITS)
 def test_an_edit_to_a_set_up_with_no_record_stands_also_once_it_has_one(old, name, way):
     edit = EDITS[name]
@@ -151,8 +152,51 @@ def test_adding_mcp_later_tells_the_permission_hook(new):
     assert "--mcp" in (new.path / ".copilot/hooks/memo.json").read_text()
 
 
+@pytest.mark.parametrize("name", ["last rule", "prompt"])
+def test_an_edit_stands_after_its_file_has_become_a_link(new, name):
+    edit = {**EDITS, **TEXT_EDITS}[name]
+    new.ok("setup", edit.agent)
+    edit.make(new)
+    real = (new.path / edit.file).rename(new.path / "dotfile")
+    (new.path / edit.file).symlink_to(real)
+    assert re.search(edit.line, new.ok("setup", "--upgrade"))
+    assert not edit.is_undone(new)
+
+
+@pytest.mark.parametrize("spelling", ["~", "$HOME"])
+def test_hooks_that_the_owner_has_spelled_from_the_home_folder_are_still_ours(old, spelling):
+    path = old.path / SETTINGS["codex"]
+    text = path.read_text().replace(str(old.path), spelling)
+    write_file(path, text)
+    old.ok("setup", "codex")
+    assert path.read_text() == text
+    old.ok("setup", "codex", "--remove")
+    assert not path.exists()
+
+
+def test_an_option_taken_out_of_the_mcp_server_stays_out(new):
+    new.ok("setup", "gemini", "--mcp")
+    set_json(new.path / SETTINGS["gemini"], "mcpServers.memo.trust", None)
+    assert DIFFERENT in new.ok("setup", "gemini", "--mcp")
+    assert json_at(new.path / SETTINGS["gemini"], "mcpServers.memo.trust") is None
+
+
 def test_remove_takes_out_the_permission_of_an_mcp_server_that_is_gone(new):
     new.ok("setup", "claude", "--mcp")
     (new.path / ".claude.json").unlink()
     new.ok("setup", "claude", "--remove")
     assert agents_files(new) == {}
+
+
+def test_keys_in_another_order_are_no_edit(new):
+    new.ok("setup", "claude")
+    path = new.path / SETTINGS["claude"]
+    write_file(path, json.dumps(json.loads(path.read_text()), sort_keys=True))
+    assert DIFFERENT not in new.ok("setup", "claude")
+
+
+def test_many_entries_of_one_list_are_counted_so_that_the_other_names_show(new):
+    new.ok("setup", "claude")
+    set_json(new.path / SETTINGS["claude"], "sandbox", None)
+    write_file(new.path / ".claude/CLAUDE.md", "Be brief.\n")
+    assert re.search(r"out: \d+ of sandbox.excludedCommands, the instructions\n", new.ok("setup", "claude"))

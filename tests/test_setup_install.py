@@ -5,7 +5,7 @@ import sys
 import zipfile
 
 import pytest
-from support import ROOT, snapshot
+from support import ROOT, Home, snapshot
 
 SCRIPT = str(ROOT / "install.sh")
 
@@ -138,3 +138,9 @@ def test_the_way_to_uninstall_that_it_prints_works(bare_home, site, by_curl):
     output = (pipe(bare_home, site[1]) if by_curl else bare_home.install()).out
     assert bare_home.shell(output.partition("keep the notes: ")[2].splitlines()[0]).status == 0
     assert not (bare_home.path / ".optmem/memo").exists()
+
+
+def test_in_a_copied_home_the_link_leads_to_the_copys_tool(installed):
+    copy = Home(shutil.copytree(installed.path, installed.path.parent / "copy", symlinks=True))
+    copy.install()
+    assert (copy.path / ".local/bin/memo").readlink() == copy.path / ".optmem/memo"

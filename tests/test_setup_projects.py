@@ -120,3 +120,9 @@ def test_a_store_that_memory_dir_names_is_not_given_the_old_hooks_choice(old):
     before = snapshot(old.store)
     run_config(old)
     assert snapshot(old.store) == before
+
+
+@pytest.mark.parametrize(("option", "value"), [("--one-memory", "off"), ("--projects", "on")])
+def test_the_choice_needs_no_agents_name(home, option, value):
+    assert home.ok("setup", option).count("\n") == 1
+    assert setting(home) == value

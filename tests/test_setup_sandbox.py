@@ -1,9 +1,10 @@
 """What a set-up grants in an agent's sandbox, and how an upgrade takes back what was too wide."""
 
 import os
+import re
 
 import pytest
-from support import SETTINGS, as_installed, home_of_format_5, json_at, later_start, memo, set_json
+from support import SETTINGS, as_installed, home_of_format_5, json_at, later_start, memo, set_json, write_file
 
 ALLOW_WRITE, EXCLUDED = "sandbox.filesystem.allowWrite", "sandbox.excludedCommands"
 COPILOT, COPILOT_PATHS = ".copilot/settings.json", "sandbox.userPolicy.filesystem"
@@ -69,7 +70,7 @@ def test_an_old_grant_that_the_owner_puts_back_stays(old, file, keys, entry, way
 @pytest.mark.parametrize("file", [SETTINGS["claude"], COPILOT])
 def test_nothing_replaces_a_grant_that_the_owner_had_taken_out(old, file, way):
     set_json(old.path / file, "sandbox", None)
-    assert "taken it out: sandbox." in old.ok("setup", way)
+    assert re.search(r"taken it out: .*sandbox\.", old.ok("setup", way))
     assert json_at(old.path / file, "sandbox") is None
 
 
@@ -110,3 +111,24 @@ def test_the_background_sync_waits_quietly_where_its_folder_cannot_be_written(
         assert "sync" not in later_start(home).lower()
     assert not (home.store / ".cache/job").exists()
     assert "staging needs the VPN" in home.event(source="startup", session_id="outside")
+
+
+@pytest.mark.parametrize(("file", "keys"), [(SETTINGS["claude"], "allowWrite"), (COPILOT, "readwritePaths")])
+def test_a_grant_in_settings_that_cannot_be_edited_is_named(old, file, keys):
+    write_file(old.path / file, "// mine\n" + (old.path / file).read_text())
+    assert keys in old("setup", "--upgrade").err.partition("Add this by hand")[0]
+
+
+def test_copilots_grant_is_taken_back_once_its_settings_can_be_edited(old):
+    text = (old.path / COPILOT).read_text()
+    write_file(old.path / COPILOT, "// mine\n" + text)
+    assert old("setup", "--upgrade").status == 1
+    write_file(old.path / COPILOT, text)
+    old.ok("setup", "--upgrade")
+    assert str(old.path / ".optmem") not in json_at(old.path / COPILOT, f"{COPILOT_PATHS}.readwritePaths")
+
+
+def test_an_upgrade_says_which_grants_it_takes_back(old):
+    output = old.ok("setup", "--upgrade")
+    assert f"claude: memo's entries in {ALLOW_WRITE} granted too much" in output
+    assert f"copilot: memo's entries in {COPILOT_PATHS}.readwritePaths granted too much" in output

@@ -133,6 +133,7 @@ def test_a_copied_home_keeps_no_old_path_and_leaves_the_old_home_alone(old, has_
     copy.ok("setup", "--upgrade")
     assert [name for name, content in agents_files(copy).items() if bytes(old.path) in content] == []
     assert snapshot(old.path) == before
+    assert ("## Notes" in (copy.path / ".claude/CLAUDE.md").read_text()) == (has_record and has_edits)
 
 
 def test_a_copied_home_with_quotes_in_its_path_gets_the_set_up_that_a_new_one_would(bare_home):

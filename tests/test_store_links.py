@@ -4,7 +4,7 @@ import os
 import shutil
 
 import pytest
-from support import SHOP, go_to, memo, project, stores_of, write_file
+from support import ROOT, SHOP, go_to, memo, project, stores_of, write_file
 
 IN_EVERY_STORE = [
     *["LOG.txt", "config", "REDACTED", "LEARNED", ".gitignore", ".gitattributes", ".lock", "LOG.txt.1-1.tmp"],
@@ -105,11 +105,10 @@ def test_nothing_is_changed_behind_a_planted_link(lived_in, pattern, exists):
     before = state_of(bystanders)
     run_hooks(home)
     run_commands(home)
-    for folder in ("diary", "new folder"):
+    for folder in ("diary", "new folder", "shop"):
         go_to(home, folder).event(source="startup", session_id=folder)
-    home.cwd = home.path / "shop"
-    home("projects", "--detach")
-    home("init", "--project")
+        home("projects", "--detach")
+        home("init", "--project")
     assert state_of(bystanders) == before
 
 
@@ -173,3 +172,25 @@ def test_the_owners_own_link_to_a_projects_store_works(in_app):
     store.symlink_to(store.rename(in_app.path / "moved"))
     in_app.ok("note", "a later fact")
     assert "a later fact" in (in_app.path / "moved/LOG.txt").read_text()
+
+
+def test_a_hook_does_not_take_the_program_for_a_config(home):
+    module = write_file(home.path / ".optmem/lib/memo.py", (ROOT / "memo").read_text(encoding="utf-8"))
+    replace_with_link(home.store / "config", module)
+    home.event(source="startup")
+    assert module.read_bytes() == (ROOT / "memo").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("name", "target", "text"),
+    [
+        ("LOG.txt", "build/LOG.txt", "compiled 3 files\n"),
+        ("LOG.txt", "crash.txt", "#0  main () at main.c:3\n"),
+        ("REDACTED", "papers/REDACTED", "the owner's own words\n"),
+    ],
+)
+def test_another_programs_file_is_not_ours_for_its_name_or_first_letters(home, name, target, text):
+    bystander = write_file(home.fill(3).path / target, text)
+    replace_with_link(home.store / name, bystander)
+    run_commands(home)
+    assert bystander.read_text() == text
