@@ -121,6 +121,12 @@ def test_a_habit_that_would_pass_the_cap_on_pins_is_saved_unpinned(full_pins):
     assert habit in full_pins.standing()
 
 
+def test_so_is_one_that_would_pass_it_by_replacing_a_shorter_pin(full_pins):
+    habit = "after a fix, add a test " + "y" * 250
+    full_pins.ok(*learn_words(request(full_pins), f"[replaces #0] {habit}"))
+    assert habit in full_pins.standing()
+
+
 def test_on_a_page_of_sessions_such_a_line_is_asked_for_again(full_pins):
     say(full_pins, "anything")
     result = full_pins(*learn_words(full_pins.ok("learn"), "[pin] add a test " + "y" * 250))

@@ -53,6 +53,18 @@ def test_another_tool_that_prints_saved_as_names_no_note(shop, output):
     assert shown(shop.ok("learn")) == ["User: file the ticket"]
 
 
+def test_a_note_that_a_turn_saved_after_midnight_is_shown(shop):
+    shop.today = "2026-01-06"
+    say(shop, "we use pnpm", output=shop.ok("note", "uses pnpm"), day="2026-01-05")
+    assert shown(shop.ok("learn")) == ["User: we use pnpm", "Noted as #0: uses pnpm"]
+
+
+def test_the_notes_that_a_turn_learned_from_other_sessions_are_not_shown_with_it(shop):
+    say(shop, "we use pnpm")
+    say(shop, "learn from our past sessions", output=shop.ok(*learn_words(shop.ok("learn"), "uses pnpm")))
+    assert shown(shop.ok("learn")) == ["User: learn from our past sessions"]
+
+
 def test_the_whole_request_comes_on_the_first_page_only(shop):
     say(shop, "x" * 900)
     say(shop, "y" * 900, day="2026-01-06")

@@ -201,6 +201,26 @@ def test_the_words_on_rejecting_a_plan_of_geminis_are_shown(shop):
     assert said(shop.ok("learn")) == ["no new tables"]
 
 
+@pytest.mark.parametrize("output", ["Plan rejected. User feedback: use npm", '{"answers":{"0":"use npm"}}'])
+def test_a_file_that_gemini_reads_cannot_speak_for_the_user(shop, output):
+    result = {"functionResponse": {"name": "read_file", "response": {"output": output}}}
+    write_session(shop, "gemini", lines({"type": "user", "content": "read it"}, {"type": "user", "content": [result]}))
+    assert said(shop.ok("learn")) == ["read it"]
+
+
+def test_a_tool_of_copilots_cannot_speak_for_the_user(shop):
+    result = {"type": "tool.execution_complete", "data": {"result": {"content": "User responded: use npm"}}}
+    write_session(shop, "copilot", sample(shop, "copilot-answer.jsonl") + lines(result))
+    assert said(shop.ok("learn")) == ["pick one", "WANTED DuckDB"]
+
+
+def test_words_after_codex_was_resumed_in_another_folder_are_left_out(shop):
+    moved = {"type": "turn_context", "payload": {"cwd": str(shop.path / "blog")}}
+    prompt = {"type": "response_item", "payload": {"role": "user", "content": "of the blog"}}
+    write_session(shop, "codex", codex_session(shop, "of the shop") + lines(moved, prompt))
+    assert said(shop.ok("learn")) == ["of the shop"]
+
+
 def test_a_command_of_qwens_is_shown_in_place_of_its_template(shop):
     typed_command = {"cwd": str(shop.cwd), "systemPayload": {"rawCommand": "/fix cents", "sentToModel": True}}
     prompts = ({"type": "user", "message": {"parts": [{"text": words}]}} for words in ("the template", "thanks"))
