@@ -95,6 +95,13 @@ def test_a_run_of_learn_starts_the_count_again(shop):
     assert suggesting_starts(shop, 20) == [20]
 
 
+def test_learning_from_a_file_does_not(shop):
+    (shop.cwd / "bugs.md").write_text("It hangs at night.")
+    suggesting_starts(shop, 10)
+    shop.ok("learn", "--from", "bugs.md")
+    assert suggesting_starts(shop, 10) == [10]
+
+
 @pytest.mark.parametrize(("today", "starts"), [("2026-03-21", []), ("2026-03-22", [5])])
 def test_after_three_weeks_five_sessions_are_enough(shop, today, starts):
     shop.ok("learn")

@@ -138,3 +138,11 @@ def test_a_bad_habit_is_asked_for_again(shop):
     assert result.status == 1
     assert shop.ok(*learn_words(result.out, "[pin] add a test")).endswith(ALL_LEARNED)
     assert shop.ok("show") == "#0 2026-03-01 [pin] add a test\n"
+
+
+def test_one_projects_habits_cannot_be_saved_in_another(shop):
+    words = learn_words(request(shop), "[pin] a habit of the shop")
+    project(shop, "blog")
+    have_sessions(shop, [4, 5, 6])
+    all_pages(shop)
+    assert "Nothing was saved" in shop.refused(*words)

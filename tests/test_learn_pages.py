@@ -210,6 +210,12 @@ def test_a_file_that_cannot_be_opened_is_named_once_at_the_end(shop):
     assert "lost" not in "".join(pages)
 
 
+def test_a_file_that_cannot_be_opened_is_not_counted_as_left_to_read(shop):
+    say(shop, "anything")
+    broken_link(shop, "lost")
+    assert "After this page: 0 sessions left." in shop.ok("learn")
+
+
 def test_ten_files_are_named_and_the_rest_counted(shop):
     say(shop, "anything")
     for number in range(12):

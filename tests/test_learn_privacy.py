@@ -116,6 +116,12 @@ def test_a_credential_is_hidden_where_a_long_turn_is_cut(shop):
     assert PASSWORD[:6] not in shop.ok("learn")
 
 
+def test_a_credential_is_hidden_where_a_long_line_of_prose_is_split(shop):
+    write_file(shop.cwd / "dump.json", '{"pad":"' + "x" * 970 + f'","password":"{PASSWORD}"}}')
+    page = shop.ok("learn", "--from", "dump.json")
+    assert [half for half in (PASSWORD[:6], PASSWORD[-6:]) if half in page] == []
+
+
 def test_a_folder_of_prose_shows_no_credential_and_no_hidden_file(shop):
     table = f"| Host | Password |\n|---|---|\n| db | {PASSWORD} |\n"
     write_file(shop.cwd / "docs/a.md", f"{table}\n## Password\n\n{PASSWORD[::-1]}\n")

@@ -160,6 +160,12 @@ def test_a_message_in_mid_turn_that_is_written_three_times_comes_once(shop):
     ]
 
 
+def test_two_questions_that_get_the_same_answer_are_both_shown(shop):
+    answers = typed(shop, [], toolUseResult={"answers": {"Add a test?": "Yes", "Squash the commits?": "Yes"}})
+    both = ["Agent: Add a test?", "User: Yes", "Agent: Squash the commits?", "User: Yes"]
+    assert claude_shows(shop, typed(shop, "fix it"), answers) == ["User: fix it", *both]
+
+
 @pytest.mark.parametrize("kind", ["peer", "task-notification", "channel"])
 def test_a_line_whose_origin_is_not_human_is_left_out(shop, kind):
     others = [typed(shop, "a prompt", origin={"kind": kind}), attached("in mid-turn", origin={"kind": kind})]
@@ -183,6 +189,19 @@ def test_the_reply_to_a_command_is_not_shown_as_the_answer_to_the_prompt_before(
 
 def test_a_command_for_the_program_alone_is_left_out(shop):
     assert claude_shows(shop, command(shop, "clear"), typed(shop, "go")) == ["User: go"]
+
+
+def test_a_command_for_the_program_alone_hides_no_reply(shop):
+    first = [typed(shop, "plan it"), replied(shop, "Use Redis?"), command(shop, "model")]
+    second = [typed(shop, "no"), replied(shop, "Done."), command(shop, "exit")]
+    assert claude_shows(shop, *first, *second) == ["User: plan it", "Agent: Use Redis?", "User: no", "Agent: Done."]
+
+
+def test_a_note_that_is_saved_while_a_message_waits_is_shown(shop):
+    shop.today = "2026-01-05"
+    saved = typed(shop, [{"type": "tool_result", "content": shop.ok("note", "uses pnpm")}])
+    records = [typed(shop, "we use pnpm"), queued("enqueue", "hurry"), saved, attached("hurry")]
+    assert claude_shows(shop, *records) == ["User: we use pnpm", "Noted as #0: uses pnpm", "User: hurry"]
 
 
 def test_only_a_programs_own_elements_are_taken_out_of_the_users_words(shop):
