@@ -219,7 +219,7 @@ def test_the_upgrade_names_the_hooks_that_an_old_set_up_lacks_and_its_step_adds_
     output = released.install().out
     assert re.search(r"codex: Not added.*hooks\.", output)
     assert "codex is partly set up" in released.spawn("doctor").out
-    assert "open /hooks" in released.shell(re.search(r"codex: For the defaults: (.*)", output)[1]).out
+    assert "open /hooks" in released.shell(re.search(r"codex: For the defaults[^:]*: (.*)", output)[1]).out
     assert "codex is partly set up" not in released.spawn("doctor").out
 
 
