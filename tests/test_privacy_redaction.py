@@ -109,6 +109,8 @@ def test_a_text_that_only_another_machines_copy_holds_is_erased_there_and_on_tha
     home.ok("note", "confidential")
     home.ok("redact", "0", "--yes")
     home.ok("sync")
+    assert holders("hunter2", place) == []
+    assert holders("confidential", place) == []
     sync_all(laptop, home)
     assert laptop.texts() == ["[redacted]", "from the laptop"]
 
