@@ -34,10 +34,21 @@ MCP_FILES = [
 ]
 TASK, ANSWER = "why does the invoice exporter hang behind pgbouncer?", "deadlocks when pgbouncer runs"
 FIXED_PHRASE = re.compile(
-    r" *#g?\d.*|(Pinned|Replaced|Retired) #.*|Recalled #[^\"]*|Saved as #\d+\.|Compress memories #\d+-\d+"
+    r" *#g?\d.*|(Pinned|Replaced|Retired) #.*|Recalled #[^\"]*|Saved as #g?\d+\.|Compress memories #\d+-\d+"
     r"|Run: .* --stamp |Run: .*|\d+-\d+ (saved|is already settled)\.|Nothing left to compress\.|Not awake yet\..*"
     r"|You are awake\.|No memories yet\.|No match\.|\d+ match(es)?\.|No memory at \S+"
 )
+# By command: a recorded line that has changed on purpose, and how the line starts now.
+CHANGED = {
+    "memo --global note 'the user likes short answers'": {"Saved as #18.": "Saved as #g18."},
+    # The request is for a block that wake shows, now that the global memory's share of its budget is counted.
+    "memo nap 0-7 'shop: pnpm' 8-15 'shop: fillers' 0-15 'shop: pnpm; fillers'": {
+        "Nothing left to compress.": "Compress memories #8-11"
+    },
+    # What has ended takes no line, which leaves room to open this block.
+    "memo wake": {"#0-7 DATE shop: pnpm": "#4 DATE shop filler 2"},
+}
+PLACEHOLDER = re.compile(r"#g?\d+ DATE \[(replaced by #g?\d+|pinned above|redacted)\]")
 since_format_2 = pytest.mark.parametrize("release", RELEASES[1:], indirect=True)
 since_format_3 = pytest.mark.parametrize("release", RELEASES[2:], indirect=True)
 
@@ -99,6 +110,9 @@ def promised(step):
     lines = lines_of("\n".join(step["output"]))
     if step["command"].endswith("# asks after a correction"):
         lines = [line for line in lines if not line.startswith(("  ", "Compress memories", "Run:"))]
+    if "memo wake" in step["command"]:
+        lines = [line for line in lines if not PLACEHOLDER.fullmatch(line)]
+    lines = [CHANGED.get(step["command"], {}).get(line, line) for line in lines]
     return [phrase[0] for phrase in map(FIXED_PHRASE.match, lines) if phrase]
 
 
