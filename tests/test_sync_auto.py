@@ -51,12 +51,19 @@ def test_the_start_waits_only_so_long_and_no_other_hook_waits(home, synced_lapto
     assert "2 came in" in synced_laptop.ok("sync")
 
 
-def test_the_next_start_passes_on_rival_corrections_once(home, synced_laptop):
+def test_each_start_names_the_rival_corrections_that_a_sync_brought(home, synced_laptop):
     synced_laptop.ok("note", "--replaces", "0", "port 5000")
     synced_laptop.ok("sync")
     home.ok("note", "--replaces", "0", "port 4000")
     after_a_note(home)
-    assert "rival corrections of a fact, which all stand: #1, #2." in home.event(source="startup")
+    assert home.event(source="startup").count("#1, #2.") == 1
+    assert "Retire the wrong one: #1, #2." in home.event(source="startup")
+
+
+def test_the_next_start_names_opposite_corrections_as_rivals_once(home, synced_laptop):
+    synced_laptop.fill(["uses npm", "[replaces #1] uses pnpm"]).ok("sync")
+    after_a_note(home.fill(["uses pnpm", "[replaces #1] uses npm"]))
+    assert "rival corrections of a fact, which all stand" in home.event(source="startup")
     assert "rival" not in home.event(source="startup")
 
 
