@@ -35,7 +35,7 @@ def test_the_start_says_that_notes_come_in_the_order_saved(shop):
     assert "in the order saved" in shop.event(source="startup").splitlines()[0]
 
 
-def test_so_does_the_past_of_a_project_that_a_session_moves_to(shop):
+def test_the_past_after_a_move_says_that_notes_come_in_the_order_saved(shop):
     folder = shop.cwd
     project(shop, "blog").event(source="startup")
     shop.cwd = folder
@@ -54,4 +54,10 @@ def test_a_request_for_summaries_lets_the_later_date_win(home):
 def test_a_summary_has_the_latest_date_beneath_it(home):
     import_old(home.fill(15), "2025-01-05 uses npm")
     home.fill(16).ok("nap", "0-15", "uses pnpm")
+    assert home.ok("zoom", "0-31").startswith("#0-15 2026-03-01 uses pnpm\n")
+
+
+def test_a_summary_is_not_dated_by_an_old_first_note(home):
+    import_old(home, "2025-01-05 uses npm")
+    home.fill(31).ok("nap", "0-15", "uses pnpm")
     assert home.ok("zoom", "0-31").startswith("#0-15 2026-03-01 uses pnpm\n")

@@ -112,6 +112,16 @@ def test_restore_of_a_range_leaves_a_restored_copy_that_was_retired_earlier(home
     assert home.standing() == ["a", "c"]
 
 
+def test_restore_of_a_range_that_holds_a_restored_copy_still_undoes_the_last_correction(home):
+    home.fill(["port 1", "[replaces #0] port 2", "[replaces #1] port 1"]).ok("restore", "0-2")
+    assert home.standing() == ["port 2"]
+
+
+def test_restore_of_a_range_goes_by_no_other_fact_with_the_same_words(home):
+    run(home.fill(["a", "b", "a"]), "retire 0 --why 'was wrong'", "retire 1", "retire 2 --why 'a twin'", "restore 0-1")
+    assert home.standing() == ["b"]
+
+
 HISTORIES = {
     "retired": ["retire 0", "restore 0"],
     "corrected": ["note --replaces 0 'port 4000'", "restore 0"],

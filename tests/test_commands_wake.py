@@ -43,6 +43,11 @@ def test_what_has_ended_takes_none_of_the_budget(home):
     assert covered(home.wake()) == [1, 7, *range(8, 16)]
 
 
+def test_a_whole_block_that_has_ended_takes_no_line(home):
+    home.fill(["[deleted]"] * 32).fill(8).ok("config", "WAKE_LINES=3")
+    assert covered(home.wake()) == list(range(32, 40))
+
+
 def test_a_memory_of_pins_alone_is_not_called_empty(home):
     assert home.fill(["[pin] a rule"]).wake() == "Pinned #0 2026-03-01 a rule\nYou are awake.\n"
 

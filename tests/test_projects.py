@@ -211,7 +211,7 @@ def test_a_plain_id_is_the_projects_and_a_g_id_the_global_stores(in_app):
     in_app.ok("retire", "g1")
     in_app.ok("pin", "0")
     assert (in_app.standing("--global"), in_app.standing()) == (["a new rule"], ["*a project fact"])
-    assert in_app.ok("--global", "note", "more") == "Saved as #5.\nWithout --global, it is g5.\n"
+    assert in_app.ok("--global", "note", "more") == "Saved as #g5.\n"
 
 
 def test_recall_pages_through_both_stores(in_app):

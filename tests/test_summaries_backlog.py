@@ -109,6 +109,13 @@ def test_a_bare_nap_asks_for_what_wake_lacks_once_a_start_lacks_nothing(home):
     assert UNSUMMARISED not in home.wake()
 
 
+def test_doctor_counts_what_only_wake_lacks(home):
+    follow(home, long_notes(home).ok("nap"))
+    report = home.ok("doctor")
+    assert f"Summaries due: {len(follow(home, home.wake_parts()[-1]))}\n" in report
+    assert "Summaries due: 0" not in report
+
+
 def test_a_backlog_goes_on_to_the_global_memory(home):
     project(home.fill(300), "shop")
     follow(home, by_import(home, 300))
