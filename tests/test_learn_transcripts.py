@@ -187,6 +187,20 @@ def test_the_reply_to_a_command_is_not_shown_as_the_answer_to_the_prompt_before(
     assert claude_shows(shop, *records) == ["User: is it safe?", "User: /review", "Agent: Yes, merge it."]
 
 
+def test_the_reply_to_a_shell_command_is_not_shown_as_the_answer_to_the_prompt_before(shop):
+    asked = [typed(shop, "is it safe?"), replied(shop, "No.")]
+    ran = [typed(shop, "<bash-input>make test</bash-input>"), replied(shop, "Yes, they pass.")]
+    shown = ["User: is it safe?", "Agent: No.", "User: [a shell command]", "Agent: Yes, they pass."]
+    assert claude_shows(shop, *asked, *ran) == shown
+
+
+def test_a_rejection_that_another_kind_of_line_repeats_comes_once(shop):
+    words = "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\nuse pnpm"
+    rejection = typed(shop, [{"type": "tool_result", "is_error": True, "content": words}])
+    repeat = {**rejection, "type": "api-request-blob", "timestamp": "2026-01-05T23:00:00Z"}
+    assert claude_shows(shop, typed(shop, "install it"), rejection, repeat) == ["User: install it", "User: use pnpm"]
+
+
 def test_a_command_for_the_program_alone_is_left_out(shop):
     assert claude_shows(shop, command(shop, "clear"), typed(shop, "go")) == ["User: go"]
 
