@@ -8,10 +8,12 @@ from pathlib import Path
 
 import mock_model
 from support import Home
+from terminal import TAB, UP
 
 URL, KEY = f"http://127.0.0.1:{mock_model.PORT}", "made-up-key"
 PACKAGES = Path(os.environ["AGENTS_DIR"])
 UNSHARE = ["unshare", "--net", "--pid", "--fork", "--mount-proc"]  # with --pid, an agent's daemon ends with the run
+TWO_CHOICES = [{"label": "SQLite", "description": "a file"}, {"label": "Postgres", "description": "a server"}]
 
 
 def write(path, text):
@@ -67,6 +69,7 @@ class RealAgent:
     ready = None  # what its terminal shows when it takes a prompt
     terminal_arguments = []
     compact_command = None  # what to type there, if the checks compact it in the middle of a session
+    before_own_answer = [{"keys": "3"}]  # what to do there to answer a question in words, past its two choices
 
     def __init__(self, folder):
         self.home = home = Home(folder / "home")
@@ -149,6 +152,20 @@ class Claude(RealAgent):
     def delegate(self, task):
         """The model's turns that hand a task to a subagent, and wait for it."""
         return [{"tool": "Agent", "args": {"description": "a task", "prompt": task, "run_in_background": False}}]
+
+    def ask(self, question):
+        """The model's turn that asks the user a question."""
+        asked = {"question": question, "header": "Choice", "multiSelect": False, "options": TWO_CHOICES}
+        return {"tool": "AskUserQuestion", "args": {"questions": [asked]}}
+
+    def rejecting(self, prompt):
+        """The person's steps that enter a prompt, refuse the call that follows, and get ready to say why."""
+        self.terminal_arguments, self.ready = ["--permission-mode", "default"], "for shortcuts"  # or it wouldn't ask
+        return [
+            {"line": prompt, "until": "proceed?"},
+            {"keys": UP, "until": "❯"},
+            {"keys": TAB, "until": "differently"},
+        ]
 
     def use_sandbox(self):
         sandbox = {"enabled": True, "failIfUnavailable": True, "autoAllowBashIfSandboxed": True}
@@ -235,6 +252,10 @@ class Gemini(RealAgent):
     def arguments(self, prompt, more):
         return ["-m", "gemini-2.5-pro", *more, "-p", prompt]
 
+    def ask(self, question):
+        asked = {"question": question, "header": "Choice", "type": "choice", "options": TWO_CHOICES}
+        return {"tool": "ask_user", "args": {"questions": [asked]}}
+
 
 class Opencode(RealAgent):
     name, resume, fork = "opencode", ["--continue"], ["--continue", "--fork"]
@@ -301,6 +322,7 @@ class Copilot(RealAgent):
     read_tool, read_argument = "view", "path"
     ready, compact_command = "? help", "/compact"
     terminal_arguments = ["--disallow-temp-dir"]
+    before_own_answer = []
 
     def configure(self):
         self.trust(self.home.cwd)
@@ -314,6 +336,13 @@ class Copilot(RealAgent):
     def delegate(self, task):
         arguments = {"name": "worker", "description": "a task", "prompt": task, "agent_type": "general-purpose"}
         return [{"tool": "task", "args": {**arguments, "mode": "sync"}}]
+
+    def ask(self, question):
+        form = {"properties": {"answer": {"type": "string", "title": "Answer"}}}
+        return {"tool": "ask_user", "args": {"message": question, "requestedSchema": form}}
+
+    def rejecting(self, prompt):
+        return [{"line": prompt, "until": "to navigate"}, {"keys": "3", "until": "3"}]
 
     def use_sandbox(self):
         self.home.env["PATH"] += ":/usr/sbin"  # for iptables

@@ -11,6 +11,7 @@ import termios
 import time
 
 ESCAPE = re.compile(r"\x1b(\[[0-?]*[ -/]*[@-~]|\][^\a\x1b]*|.)")
+UP, TAB, ENTER, CLEAR_LINE = "\x1b[A", "\t", "\r", "\x15"
 PATIENCE = 120  # seconds, for one step
 STILLNESS = 3  # seconds with nothing drawn. A busy agent draws a spinner.
 
@@ -24,8 +25,8 @@ class Terminal:
             os.chdir(cwd)
             os.execve(command[0], command, {**env, "TERM": "xterm-256color"})
 
-    def text(self):
-        return " ".join(ESCAPE.sub(" ", self.drawn.decode(errors="replace")).split())
+    def text(self, start=0):
+        return " ".join(ESCAPE.sub(" ", self.drawn[start:].decode(errors="replace")).split())
 
     def wait(self, condition=lambda: True):
         """Wait until the screen is still and the condition holds."""
@@ -37,10 +38,39 @@ class Terminal:
                 return
         raise TimeoutError("timed out")
 
+    def wait_for(self, text, start):
+        """Wait until a text is drawn after the first `start` bytes."""
+        deadline = time.monotonic() + PATIENCE
+        while text not in self.text(start):
+            if time.monotonic() > deadline:
+                raise TimeoutError(f"{text} was never drawn")
+            if select.select([self.fd], [], [], STILLNESS)[0]:
+                self.drawn += os.read(self.fd, 65536)
+
+    def press(self, keys):
+        os.write(self.fd, keys.encode())
+
     def enter(self, line):
-        os.write(self.fd, line.encode())
+        self.press(line)
         time.sleep(1)  # a quicker Enter counts as part of a paste
-        os.write(self.fd, b"\r")
+        self.press(ENTER)
+
+    def act(self, step):
+        """Take one of the person's steps: a line to enter, {"line": LINE}, or {"keys": KEYS} to press with no Enter.
+
+        Then wait until the screen is still. If the step has {"until": TEXT}, wait only until that is drawn, as the
+        screen of an agent that is busy, or asks for approval, is never still.
+        """
+        step = {"line": step} if isinstance(step, str) else step
+        start = len(self.drawn)
+        if "line" in step:
+            self.enter(step["line"])
+        else:
+            self.press(step["keys"])
+        if "until" in step:
+            self.wait_for(step["until"], start)
+        else:
+            self.wait()
 
 
 def converse(job, script):
@@ -51,9 +81,8 @@ def converse(job, script):
     terminal = Terminal(job["command"], job["env"], job["cwd"])
     try:
         terminal.wait(lambda: job["ready"] in terminal.text())
-        for line in job["lines"]:
-            terminal.enter(line)
-            terminal.wait()
+        for step in job["lines"]:
+            terminal.act(step)
         terminal.wait(lambda: not script)
     except OSError as error:  # a timeout, or the agent has quit
         return str(error), terminal.text()
