@@ -153,6 +153,15 @@ def test_again_starts_over_and_then_goes_on(shop):
     assert shop.ok("learn") == ALL_LEARNED
 
 
+def test_again_for_a_file_forgets_no_session(shop):
+    (shop.cwd / "bugs.md").write_text("Uploads hang.\n")
+    say(shop, "first")
+    all_pages(shop)
+    all_pages(shop, "--from", "bugs.md")
+    assert "Uploads hang." in shop.ok("learn", "--again", "--from", "bugs.md")
+    assert shop.ok("learn") == ALL_LEARNED
+
+
 @pytest.mark.parametrize(
     "damage",
     [lambda text: text[:-20], lambda text: text.replace("seen", "sewn"), lambda text: "[1]"],
