@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support import add_to_session, learn_words, turn
+from support import OLD_FACT, add_to_session, learn_words, turn
 
 
 def ids_in(reply):
@@ -26,7 +26,6 @@ def test_that_id_works_with_the_flag_and_without(in_app, scope):
     ("commands", "ids"),
     [
         (["note --replaces 1 new"], ["g2", "g1"]),
-        (["note a global fact again"], ["g2"]),
         (["confirm 1"], ["g1", "g2"]),
         (["retire 1", "restore 1"], ["g3", "g1"]),
         (["retire 1", "restore 1", "restore 1"], ["g1", "g3"]),
@@ -39,6 +38,11 @@ def test_every_id_in_the_reply_has_its_g(in_app, commands, ids):
     replies = [in_app.ok("--global", *command.split()) for command in commands]
     assert ids_in(replies[-1])[: len(ids)] == ids
     assert [id for id in ids_in(replies[-1]) if not id.startswith("g")] == []
+
+
+def test_a_similar_note_has_its_g(in_app):
+    in_app.ok("--global", "note", OLD_FACT)
+    assert "Similar #g2 " in in_app.ok("--global", "note", f"{OLD_FACT} again")
 
 
 def test_learn_gives_such_an_id_too(in_app):
