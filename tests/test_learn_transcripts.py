@@ -197,7 +197,7 @@ def test_the_reply_to_a_shell_command_is_not_shown_as_the_answer_to_the_prompt_b
 def test_a_rejection_that_another_kind_of_line_repeats_comes_once(shop):
     words = "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\nuse pnpm"
     rejection = typed(shop, [{"type": "tool_result", "is_error": True, "content": words}])
-    repeat = {**rejection, "type": "api-request-blob", "timestamp": "2026-01-05T23:00:00Z"}
+    repeat = lines({**json.loads(rejection), "type": "api-request-blob", "timestamp": "2026-01-05T23:00:00Z"})
     assert claude_shows(shop, typed(shop, "install it"), rejection, repeat) == ["User: install it", "User: use pnpm"]
 
 
