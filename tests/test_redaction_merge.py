@@ -90,3 +90,10 @@ def test_both_redactions_hold_after_a_conflict_copy_of_the_fingerprints(pair):
     a.ok("doctor", "--fix")
     assert a.texts()[1:3] == ["[redacted]"] * 2
     a.assert_clean()
+
+
+def test_a_merge_of_a_log_that_has_retired_what_we_redacted_brings_no_text_back(home):
+    laptop = home.other("laptop").fill(["hunter2", "[replaces #0] [retired] unused", "theirs"])
+    home.fill(["hunter2"]).ok("redact", "0", "--yes")
+    home.ok("merge", laptop.store)
+    assert home.texts() == ["[redacted]", "theirs"]
