@@ -4,7 +4,8 @@ machine.py  one machine with its clones, and readers of its stores' files
 world.py    the machines and places, and a model of what has been written and redacted where
 markers.py  a model of which machines must treat a project as private
 checks.py   compares the model with the stores and places, after each step and at the end
-steps.py    plays a history, whose steps it draws from writing.py, syncing.py, folders.py, origins.py and mishaps.py
+steps.py    plays a history. It draws the steps from writing.py, redacting.py, syncing.py, folders.py, origins.py
+            and mishaps.py.
 
 Each step runs memo, and tells the model what memo has promised. Each command is printed, so that a failure shows its
 history.

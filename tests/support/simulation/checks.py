@@ -77,7 +77,7 @@ def check_erased_here(world, machine, text, dates):
 
 
 def check_nothing_private_sent(world, machine, before):
-    """Only the copy of a public store has gained a text, or the fingerprint of one that the place never held."""
+    """Only a public store has given the place a text, or the fingerprint of one that it never held."""
     kept_back = {store for store in machine.project_stores() if is_private(store) or is_due(world, machine, store)}
     public = {space for space, store in world.stores(machine) if store not in kept_back}
     known = {fingerprint(*note) for _, files in before.values() for note in dated_texts_in(files)}
@@ -85,10 +85,17 @@ def check_nothing_private_sent(world, machine, before):
     for copy, (space, files) in world.copies().items():
         old = before.get(copy, (space, {}))[1]
         if files != old and space not in public and is_whole(files):
-            assert texts_in(files) <= texts_in(old), f"{space} is private, and was published"
+            published = texts_in([old, *(each for other, each in before.values() if other in world.same_memory(space))])
+            assert texts_in(files) <= published, f"{space} is private, and was published"
             assert set(files.get("redacted.txt", "").splitlines()) <= known, (
                 f"a fingerprint has left the private {space}"
             )
+
+
+def check_nothing_withdrawn(world, before):
+    """A copy is removed only once another has all its notes, even if no machine will publish them again."""
+    gone = texts_in(list(before.values())) - texts_in(list(world.copies().values()))
+    assert gone - set(world.redacted) == set(), "a note has left the place"
 
 
 def is_whole(files):

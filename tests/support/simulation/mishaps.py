@@ -12,7 +12,7 @@ from ..source import memo
 from .markers import doubt_markers, leave_markers, obey_markers
 from .origins import accept_origin
 from .syncing import acknowledge, attempt_sync, join_team
-from .world import STANDS
+from .world import ENDED, STANDS
 
 
 def install(world, machine):
@@ -37,6 +37,7 @@ def lose(world, machine, folder):
     folder.rename(world.root / f"lost-{world.serial}")
     is_global_lost = folder != machine.installation / "projects"
     are_projects_lost = folder != machine.store
+    world.hard_to_follow.update(claim.text for _, claim in machine.unsynced if claim.state == ENDED)
     machine.unsynced = [
         (where, claim)
         for where, claim in machine.unsynced

@@ -9,6 +9,7 @@ from .machine import is_private
 from .markers import end_privacy, notice_covered
 from .mishaps import back_up, copy_home, edit_by_hand, fill_disk, install, reinstall, restore_backup
 from .origins import change_origin, clone_afresh, settle_origin, use_shop
+from .redacting import redact_after_hiding, redact_during_move
 from .syncing import join_team, switch_privacy, sync, sync_inside
 from .world import BLOG, FORK, SHOP
 from .writing import write
@@ -40,6 +41,8 @@ def events_for(world, machine):
     events.update({join_team: 1, reinstall: 2, back_up: 4, restore_backup: 4, copy_home: 2})
     events.update({edit_by_hand: 4, fill_disk: 5, switch_privacy: 6})
     events.update({open_folder: 4, clone_afresh: 4, init_git: 1, rename_folder: 1})
+    if world.has_many_moves:
+        events.update({redact_during_move: 4, redact_after_hiding: 3})
     if world.has_many_folders:
         events.update({write: 20, switch_privacy: 14, open_folder: 16, init_git: 6, add_remote: 2})
         events.update({rename_folder: 8, settle_folder: 4})

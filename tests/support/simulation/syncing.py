@@ -40,6 +40,7 @@ def attempt_sync(world, machine, clone, fault=None):
         assert world.team_files() == team, "a team's place was used from outside its project"
     if copies is not None:
         checks.check_nothing_private_sent(world, machine, copies)
+        checks.check_nothing_withdrawn(world, copies)
     markers.check_markers_bind_once(world, machine, public)
     for store in filter(is_private, machine.project_stores() if result.status else []):
         machine.excused |= markers.bindings(world, machine, store)

@@ -82,7 +82,7 @@ class World:
         self.markers = []
         self.mixed = set()  # spaces that were renamed, split or joined, which may spread a setting or renew a marker
         self.rewritten = set()  # texts that were written more than once, or whose records were edited by hand
-        self.hard_to_follow = set()  # texts that were edited by hand, or moved into a private project
+        self.hard_to_follow = set()  # texts whose moves may have left too little for a redaction to follow
         self.independent = set()  # those of them that came back otherwise than by `restore`
         self.unsent = set()  # texts that were written in stores which have been private ever since
         self.last_to_sync = None  # a machine to which nothing has happened since then but its own writing

@@ -3,7 +3,7 @@
 from ..formats import asked, nap_words
 from . import checks
 from .machine import fingerprint, fingerprints_in, is_private
-from .world import ERASED, STANDS, standing_in, texts_in
+from .world import ERASED, STANDS, TEAM, standing_in, texts_in
 
 
 def write(world, machine):
@@ -123,7 +123,9 @@ def move(world, machine, clone, rows, fact):
         world, machine, clone or "blog", ["move", id], machine.store_of(target), (fact["date"], fact["text"])
     ):
         world.moves[fact["text"]].append({world.space(machine, clone), world.space(machine, target)})
-        if is_private(machine.store_of(target)):  # a redaction follows it there only while that is so
+        # A redaction follows a note into a private project only while that is private. It doesn't follow one out of
+        # a team's project, as a teammate may have made that move.
+        if is_private(machine.store_of(target)) or world.space(machine, clone) in world.same_memory(TEAM):
             world.hard_to_follow.add(fact["text"])
         world.unsent.discard(fact["text"])
         world.end(machine, clone, fact["text"])
