@@ -31,7 +31,7 @@ def test_sixteen_notes_their_nap_and_a_later_note_need_no_approval(agent):
     outputs = run.tool_outputs()
     assert "0-15 saved." in outputs[16], outputs[15:]
     assert "Saved as #16." in outputs[17]
-    assert "Saved as #200." in outputs[18]
+    assert "Saved as #g200." in outputs[18]
     assert "Retired #3" in outputs[19]
     assert "topic15" in project_log(agent)
     assert "it's later" in project_log(agent)
@@ -61,7 +61,7 @@ def test_a_global_note_runs_after_the_server_has_saved_one(agent):
     agent.set_up("--mcp")
     through_server = {"tool": "note", "args": {"text": "through the server", "global": True}}
     run = agent.work([through_server, {"shell": f"{agent.memo} --global note 'through the shell'"}])
-    assert "Saved as #201." in run.tool_outputs()[1]
+    assert "Saved as #g201." in run.tool_outputs()[1]
 
 
 def test_redact_is_not_approved_and_a_whole_part_of_wake_arrives(agent):
