@@ -116,7 +116,7 @@ def test_learn_gives_a_commands_arguments_but_neither_its_template_nor_any_outpu
     write(agent.home.cwd / ".claude/commands/fix.md", "Follow the checklist, and fix this: $ARGUMENTS")
     run = agent.converse(["!echo from the shell", f"/fix {DECISION}", "/compact"], [])
     assert any(run.counts(f"fix this: {DECISION}"))
-    assert words_of_user(agent) == [f"/fix {DECISION}"]
+    assert words_of_user(agent) == ["[a shell command]", f"/fix {DECISION}"]
 
 
 @only(Claude)
