@@ -1,7 +1,7 @@
 """A private project's redaction erases what the place holds, and sends nothing else."""
 
 import pytest
-from support import SHOP, contents, go_to, holders, is_in, later_start, project, snapshot, sync_all
+from support import SHOP, contents, go_to, holders, is_in, later_start, project, snapshot, stores_of, sync_all
 
 
 def publish_then_hide(home, place):
@@ -166,3 +166,15 @@ def test_a_second_redaction_reaches_the_machine_whose_copy_the_first_removed(hom
     assert laptop.standing() == ["harmless"]
     assert holders("secret", place) == []
     assert holders("harmless", place) != []
+
+
+def test_erasing_from_a_private_copy_that_has_no_index_starts_no_second_store(home, laptop, place):
+    project(home, "shop", SHOP).ok("note", "a secret")
+    home.ok("note", "harmless")
+    home.ok("sync", place)
+    next(place.glob("machines/*/shop-*/index.txt")).unlink()  # as a full disk leaves a first copy
+    home.ok("config", "PRIVATE=on")
+    home.ok("redact", "0", "--yes")
+    home.ok("sync")
+    project(laptop, "shop", SHOP).ok("sync", place)
+    assert len(stores_of(laptop)) == 1
