@@ -254,3 +254,31 @@ def test_private_off_beneath_it_lasts_when_another_machine_starts_that_project_l
 def test_private_on_in_a_subfolder_says_where_its_earlier_notes_are(home):
     folder_project(home, "client")
     assert "Notes saved here so far are in the project client" in hide(home, "client/docs")
+
+
+@pytest.fixture
+def work(set_up):
+    """`work` is a project, and the folder `work/diary` in it is a private one."""
+    folder_project(set_up, "work")
+    hide(set_up, "work/diary")
+    return set_up
+
+
+def test_a_folder_that_is_renamed_inside_another_project_is_not_published_before_its_next_session(work, place):
+    work.cwd = work.cwd.rename(work.path / "work/journal")
+    assert not publishes_a_note(work, place)
+    assert publishes_a_note(go_to(work, "work"), place)
+
+
+def test_a_folder_that_is_missing_elsewhere_does_not_split_a_project(work):
+    folder_project(work, "essays")
+    (work.path / "work/diary").rename(work.path / "work/journal")
+    go_to(work, "essays/drafts").ok("note", "a note in drafts")
+    assert go_to(work, "essays").standing() == ["a note in drafts"]
+
+
+def test_a_folder_that_is_missing_in_a_private_project_does_not_split_it(work):
+    hide(work, "work")
+    (work.path / "work/diary").rmdir()
+    go_to(work, "work/drafts").ok("note", "a note in drafts")
+    assert go_to(work, "work").standing() == ["a note in drafts"]
